@@ -1,0 +1,75 @@
+import type { RelayError } from "../system/errors.ts";
+
+/** The one vocabulary onto which every harness maps its protocol. */
+export type HarnessEvent = TurnEvent | SessionEvent | StatusEvent;
+
+/**
+ * What happens in a turn, reported before the user sees it wherever the protocol allows.
+ * Sub-agents, title requests, slash commands and text that the harness adds itself are never reported as turns.
+ */
+export type TurnEvent = {
+  session: string;
+  /** The same id that `Connection.turns` gives this turn. */
+  turn: string;
+} & (
+  | { type: "message"; message: Message }
+  | { type: "tool"; call: ToolCall }
+  | { type: "turn-ended"; outcome: Outcome; error?: string | undefined; resetsAt?: number | undefined }
+);
+
+export type SessionEvent =
+  /** The TUI now shows an existing session: at launch, or after `/resume`, `/sessions` or a fork. */
+  | { type: "session-opened"; session: string; directory: string }
+  /** The user asked for an empty session, with `/new` or `/clear`. Not sent for the empty session of a launch. */
+  | { type: "session-cleared" }
+  /** After an undo, redo or rewind, once `Connection.turns` reflects it. */
+  | { type: "rewound"; session: string };
+
+export type StatusEvent =
+  | { type: "state"; state: State; resetsAt?: number | undefined }
+  | { type: "startup"; phase: StartupPhase }
+  /** A piece of a reply as it streams. Only engines send it; the whole text follows as a message. */
+  | { type: "text"; text: string }
+  /** The TUI runs, but its prompts do not pass the gate. See `HostOptions.gateless`. */
+  | { type: "gateless"; reason: string }
+  /** The harness cannot go on, as when its back end has died. Relay stops the rest of it. */
+  | { type: "failed"; error: RelayError };
+
+/**
+ * Covers all of a harness's sessions and sub-agents: only `idle` gives up the baton.
+ * A harness counts as working once the gate lets a prompt through, so it must report `idle` afterwards even if no
+ * turn came of it, and only after that turn's `turn-ended`. A prompt that still waits at the gate is not work.
+ * `needs-user` is an approval or a question inside a turn, not a menu that the user opened.
+ */
+export type State = "idle" | "working" | "needs-user" | "retrying";
+
+/**
+ * Decides what happens to typing. Before any phase it is held. In `dialog` (trust, sign-in, update) new keys pass and
+ * held ones stay held. In `composer` text passes and Enter is held. In `ready` the gate stands and everything passes.
+ */
+export type StartupPhase = "dialog" | "composer" | "ready";
+
+export type Outcome = "answered" | "interrupted" | "failed" | "limited";
+
+/** Words that the user typed or read. Never reasoning, tool output or an error notice. */
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
+  /** The name or kind of each attachment, never its content. */
+  attachments?: string[] | undefined;
+}
+
+/** As the harness reports it, after it ran. Relay strips the secrets before it becomes part of a trail. */
+export type ToolCall =
+  | { kind: "command"; command: string; exitCode?: number | undefined }
+  | { kind: "file"; path: string };
+
+/** A turn as it stands in a session's own history. */
+export interface SessionTurn {
+  id: string;
+  messages: Message[];
+  calls: ToolCall[];
+  /** Absent only while this very connection is running the turn. One that a crash cut short is `interrupted`. */
+  outcome?: Outcome | undefined;
+  startedAt: number;
+}

@@ -1,0 +1,73 @@
+import { RelayError } from "../system/errors.ts";
+import type { Harness } from "./harness.ts";
+
+export interface HarnessEntry {
+  /** Its name in commands, settings and the store, and the name of its program. */
+  name: string;
+  label: string;
+  npmPackage: string;
+  testedVersion: string;
+  load(): Promise<{ harness: Harness }>;
+}
+
+/** In the default order of the ring. */
+export const harnesses: readonly HarnessEntry[] = [
+  {
+    name: "codex",
+    label: "Codex",
+    npmPackage: "@openai/codex",
+    testedVersion: "0.177.4",
+    load: () => import("./codex/index.ts"),
+  },
+  {
+    name: "opencode",
+    label: "OpenCode",
+    npmPackage: "opencode-ai",
+    testedVersion: "1.19.5",
+    load: () => import("./opencode/index.ts"),
+  },
+  {
+    name: "claude",
+    label: "Claude Code",
+    npmPackage: "@anthropic-ai/claude-code",
+    testedVersion: "2.1.358",
+    load: () => import("./claude/index.ts"),
+  },
+];
+
+export const harnessNames = harnesses.map(({ name }) => name);
+
+export function harnessNamed(name: string): HarnessEntry {
+  const entry = harnesses.find((harness) => harness.name === name);
+  if (!entry) throw new RelayError(`There is no harness called "${name}".`, `Use one of ${harnessNames.join(", ")}.`);
+  return entry;
+}
+
+export function labelOf(name: string): string {
+  return harnessNamed(name).label;
+}
+
+export function isInstalled(name: string): boolean {
+  return Bun.which(name) !== null;
+}
+
+/** The path of the user's installed program. */
+export function programOf({ name, label, npmPackage }: HarnessEntry): string {
+  const program = Bun.which(name);
+  if (program) return program;
+  throw new RelayError(
+    `${label} is not installed: there is no \`${name}\` on PATH.`,
+    `Install it with \`npm install -g ${npmPackage}\`.`,
+  );
+}
+
+/** The members of the ring that are installed, in order. Never empty. */
+export function installedOf(ring: readonly string[]): [string, ...string[]] {
+  const [first, ...rest] = ring.filter(isInstalled);
+  if (first) return [first, ...rest];
+  const commands = ring.map((name) => `\`npm install -g ${harnessNamed(name).npmPackage}\``);
+  throw new RelayError(
+    `No harness is installed: PATH has none of ${ring.join(", ")}.`,
+    `Install one with ${commands.join(" or ")}.`,
+  );
+}

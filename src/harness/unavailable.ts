@@ -1,0 +1,22 @@
+import { RelayError } from "../system/errors.ts";
+
+/** A session cannot be resumed. Relay replaces a missing one, and leaves an open one to its owner. */
+export class SessionUnavailable extends RelayError {
+  private constructor(
+    readonly reason: "missing" | "open",
+    problem: string,
+    nextStep: string,
+  ) {
+    super(problem, nextStep);
+  }
+
+  static missing(label: string, session: string): SessionUnavailable {
+    return new SessionUnavailable("missing", `${label} has no session ${session}.`, "See `relay sessions --all`.");
+  }
+
+  /** `where` completes "is open in", as in "another Codex (pid 4120)". */
+  static open(label: string, session: string, where: string): SessionUnavailable {
+    const problem = `${label} session ${session} is open in ${where}.`;
+    return new SessionUnavailable("open", problem, "Close it there, or begin another task with `relay new`.");
+  }
+}

@@ -1,0 +1,49 @@
+import type { Spawn, Subprocess } from "bun";
+import { identify } from "./process-id.ts";
+import { currentRun } from "./run.ts";
+import { GRACE_MS, signalGroup } from "./signal.ts";
+
+/**
+ * Starts a program in a process group of its own, which ends when `scope` is disposed of, when the program itself
+ * exits, or when Relay dies.
+ */
+export function spawnChild<
+  const In extends Spawn.Writable = "ignore",
+  const Out extends Spawn.Readable = "pipe",
+  const Err extends Spawn.Readable = "inherit",
+>(scope: AsyncDisposableStack, command: string[], options: Spawn.SpawnOptions<In, Out, Err>): Subprocess<In, Out, Err> {
+  if (scope.disposed) throw new Error(`${command[0]} was stopped before it started.`);
+  const run = currentRun();
+  const child = Bun.spawn(command, { ...options, detached: true });
+  const id = identify(child.pid);
+  let isRunning = true;
+  const ended = child.exited.then(() => {
+    isRunning = false;
+    // npm's launchers run the real program as their child, and it outlives a launcher that was killed.
+    signalGroup(child.pid, "SIGKILL");
+    if (id) run.forget(id);
+  });
+  scope.defer(async () => {
+    if (!isRunning) return;
+    signalGroup(child.pid, "SIGTERM");
+    const timer = setTimeout(() => signalGroup(child.pid, "SIGKILL"), GRACE_MS);
+    await ended;
+    clearTimeout(timer);
+  });
+  if (id) run.remember(id);
+  return child;
+}
+
+/** Completes a sentence that begins with a program's name. */
+export function describeExit({ exitCode, signalCode }: Pick<Subprocess, "exitCode" | "signalCode">): string {
+  return signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
+}
+
+/** Drains a child's diagnostics, keeping their end to explain a failure. The function gives what has come so far. */
+export function tailOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>): () => string {
+  let tail = "";
+  void (async () => {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) tail = (tail + text).slice(-1000);
+  })();
+  return () => Bun.stripANSI(tail).trim();
+}

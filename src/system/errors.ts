@@ -1,0 +1,17 @@
+/** A failure that the user can act on: what went wrong and why, then what to do next. Both are full sentences. */
+export class RelayError extends Error {
+  constructor(problem: string, nextStep: string, options?: ErrorOptions) {
+    super(`${problem} ${nextStep}`, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  // Cleanup that fails after a failure wraps it, and the first one is what the user needs.
+  if (error instanceof SuppressedError) return messageOf(error.suppressed);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's or SQLite's name for a failure, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
