@@ -1,0 +1,107 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+export const HARNESSES = ["codex", "opencode", "claude"] as const;
+export type HarnessName = (typeof HARNESSES)[number];
+
+/** Text that each TUI shows once its empty composer takes input, and that the other two never show. */
+export const READY: Record<HarnessName, RegExp> = {
+  codex: /scripted default ·/,
+  opencode: /ctrl\+p commands/,
+  claude: /shift\+tab to cycle|\? for shortcuts|← for agents/,
+};
+
+/** Merged over the rig's own configuration. */
+export interface HarnessConfig {
+  /** `~/.codex/config.toml` */
+  codex?: Settings;
+  /** `~/.config/opencode/opencode.json` */
+  opencode?: Settings;
+  /** `~/.claude/settings.json` */
+  claude?: Settings;
+}
+
+type Settings = Record<string, unknown>;
+
+interface Setting {
+  home: string;
+  project: string;
+  modelUrl: string;
+}
+
+const API_KEY = "scripted-placeholder";
+
+/** Points the three harnesses at the model, past their first-run dialogs. Returns the variables that they need. */
+export function configureHarnesses(setting: Setting, config: HarnessConfig = {}): Record<string, string> {
+  return {
+    ...configureCodex(setting, config.codex),
+    ...configureOpenCode(setting, config.opencode),
+    ...configureClaude(setting, config.claude),
+  };
+}
+
+function configureCodex({ home, project, modelUrl }: Setting, extra: Settings = {}): Record<string, string> {
+  const config = {
+    model: "scripted",
+    model_provider: "scripted",
+    model_providers: { scripted: { name: "scripted", base_url: `${modelUrl}/v1`, wire_api: "responses" } },
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    projects: { [project]: { trust_level: "trusted" } },
+  };
+  writeText(join(home, ".codex/config.toml"), Bun.TOML.stringify(merge(config, extra)) ?? "");
+  return {};
+}
+
+function configureOpenCode({ home, modelUrl }: Setting, extra: Settings = {}): Record<string, string> {
+  const folder = join(home, ".config/opencode");
+  const options = { baseURL: `${modelUrl}/v1`, apiKey: API_KEY };
+  const config = {
+    // OpenCode 1.19 would otherwise add this to the file, which tests compare before and after.
+    $schema: "https://opencode.ai/config.json",
+    model: "scripted/scripted",
+    enabled_providers: ["scripted"],
+    provider: { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } } },
+    autoupdate: false,
+    share: "disabled",
+  };
+  writeJson(join(folder, "opencode.json"), merge(config, extra));
+  // OpenCode installs its plugin package into each configuration folder that does not seem to have it.
+  mkdirSync(join(folder, "node_modules"));
+  writeJson(join(folder, "package-lock.json"), { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } });
+  return { OPENCODE_DISABLE_MODELS_FETCH: "1", npm_config_offline: "true" };
+}
+
+function configureClaude({ home, project, modelUrl }: Setting, extra: Settings = {}): Record<string, string> {
+  writeJson(join(home, ".claude.json"), {
+    hasCompletedOnboarding: true,
+    theme: "dark",
+    // Claude Code remembers an approved key by its last 20 characters.
+    customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
+    projects: { [project]: { hasTrustDialogAccepted: true } },
+  });
+  writeJson(join(home, ".claude/settings.json"), extra);
+  return { ANTHROPIC_BASE_URL: modelUrl, ANTHROPIC_API_KEY: API_KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
+}
+
+function merge(base: Settings, extra: Settings): Settings {
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(extra)) {
+    const current = merged[key];
+    merged[key] = isTable(current) && isTable(value) ? merge(current, value) : value;
+  }
+  return merged;
+}
+
+function isTable(value: unknown): value is Settings {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function writeJson(path: string, value: unknown): void {
+  writeText(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+function writeText(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
