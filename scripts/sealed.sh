@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: scripts/sealed.sh COMMAND...
-# Runs COMMAND with a scratch folder for its rigs (RIG_RUN_DIR) and, where Linux permits, in namespaces of its own:
-# a network with loopback only, and a process table that ends with it.
+# Runs COMMAND with a fresh build of Relay, an empty home and a scratch folder for its rigs (RIG_RUN_DIR). Where Linux
+# permits, it also gets a network with loopback only and a process table that ends with it.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd -P)
 
@@ -32,6 +32,8 @@ namespaces() {
   done
 }
 
+sh "$root/scripts/setup.sh"
+
 options=$(namespaces)
 if [ -n "$options" ]; then
   set -- unshare $options sh "$root/scripts/sealed.sh" --inside "$@"
@@ -44,10 +46,20 @@ fi
 RIG_RUN_DIR=$(mktemp -d "$(cd /var/tmp && pwd -P)/relay-XXXXXX")
 trap 'rm -rf "$RIG_RUN_DIR"' EXIT
 trap 'exit 130' INT TERM HUP
-export RIG_RUN_DIR PATH="$root/node_modules/.bin:$PATH"
+mkdir "$RIG_RUN_DIR/bin" "$RIG_RUN_DIR/home" "$RIG_RUN_DIR/tmp"
 
-mkdir "$RIG_RUN_DIR/bin"
-printf '#!/bin/sh\nexec "%s" --no-env-file --config=/dev/null "%s" "$@"\n' \
-  "$root/node_modules/.bin/bun" "$root/src/cli/main.ts" >"$RIG_RUN_DIR/bin/relay"
-chmod +x "$RIG_RUN_DIR/bin/relay"
+relay=$RIG_RUN_DIR/bin/relay
+if ! sh "$root/scripts/bun.sh" "$root/scripts/build.ts" "$relay"; then
+  [ "${CI:-}" != true ] || exit 1
+  # Halfway through a change, the tests that do not reach the broken module are still worth running.
+  echo "Relay does not compile, so the rigs run it from source." >&2
+  printf '#!/bin/sh\nexec sh "%s/scripts/bun.sh" "%s/src/cli/main.ts" "$@"\n' "$root" "$root" >"$relay"
+  chmod +x "$relay"
+fi
+
+# A version manager's shim would not find Node from another home.
+PATH=$root/node_modules/.bin:$(dirname "${npm_node_execpath:-$(node -p process.execPath)}"):$PATH
+# Code that a test calls directly, outside any rig, must not find the user's sessions or keys either.
+unset RELAY_DATA_DIR $(env | sed -nE 's/^((XDG_|CODEX_|OPENAI_|OPENCODE|CLAUDE|ANTHROPIC_)[A-Z0-9_]*)=.*/\1/p')
+export RIG_RUN_DIR HOME="$RIG_RUN_DIR/home" TMPDIR="$RIG_RUN_DIR/tmp"
 "$@"

@@ -1,0 +1,32 @@
+// Usage: scripts/bun.sh scripts/build.ts OUTFILE
+// Compiles Relay into one executable: the Bun runtime, and the source as bytecode.
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+const [target] = Bun.argv.slice(2);
+if (!target) throw new Error("Name the executable to write.");
+const outfile = resolve(target);
+
+// Bun keeps its working files in the current folder, and the rename replaces a running Relay in one step.
+mkdirSync(dirname(outfile), { recursive: true });
+const scratch = mkdtempSync(join(dirname(outfile), ".build-"));
+process.chdir(scratch);
+try {
+  const { success, logs } = await Bun.build({
+    entrypoints: [join(import.meta.dir, "../src/cli/main.ts")],
+    // Relay runs in other people's repositories, whose bunfig.toml could preload code and whose .env is theirs.
+    compile: { outfile: join(scratch, "relay"), autoloadBunfig: false, autoloadDotenv: false },
+    format: "esm",
+    bytecode: true,
+    // A command pays only for the modules that it imports.
+    splitting: true,
+    minify: { whitespace: true, syntax: true },
+    sourcemap: "linked",
+    throw: false,
+  });
+  for (const log of logs) console.error(log);
+  if (success) renameSync(join(scratch, "relay"), outfile);
+  else process.exitCode = 1;
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

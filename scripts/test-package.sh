@@ -1,0 +1,26 @@
+#!/bin/sh
+# `npm run test:package`: installs the working tree as users do, then hands the results to test/package.test.ts.
+# Installing needs the registry, so it happens here, before the run is sealed.
+set -eu
+cd "$(dirname "$0")/.."
+installs=$(mktemp -d)
+trap 'chmod -R u+w "$installs"; rm -rf "$installs"' EXIT
+
+# A repository of its own, so that changes count before they are committed.
+snapshot() { git --git-dir="$installs/source.git" "$@"; }
+snapshot init --quiet --bare
+snapshot --work-tree=. add --all
+snapshot --work-tree=. -c user.name=Rig -c user.email=rig@example.invalid -c commit.gpgsign=false commit --quiet -m Snapshot
+tarball=$installs/$(npm pack --silent --pack-destination "$installs")
+
+install() {
+  prefix=$installs/$1
+  shift
+  npm install --global --prefix "$prefix" --prefer-offline --no-audit --no-fund --loglevel=error "$@"
+}
+install git "git+file://$installs/source.git"
+install tarball "$tarball"
+install scriptless --ignore-scripts "$tarball"
+rm -rf "$installs/source.git" "$tarball"
+
+RIG_INSTALLS=$installs npm test -- test/package.test.ts "$@"
