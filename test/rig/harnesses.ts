@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 export const HARNESSES = ["codex", "opencode", "claude"] as const;
 export type HarnessName = (typeof HARNESSES)[number];
 
-/** Text that each TUI shows once its empty composer takes input, and that the other two never show. */
+/** Text that each TUI shows once its composer takes input, and that the other two never show. */
 export const READY: Record<HarnessName, RegExp> = {
   codex: /scripted default ·/,
   opencode: /ctrl\+p commands/,
-  claude: /shift\+tab to cycle|\? for shortcuts|← for agents/,
+  claude: /─\n❯/,
 };
 
 /** Merged over the rig's own configuration. */
@@ -80,7 +80,8 @@ function configureClaude({ home, project, modelUrl }: Setting, extra: Settings =
     customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
     projects: { [project]: { hasTrustDialogAccepted: true } },
   });
-  writeJson(join(home, ".claude/settings.json"), extra);
+  // The default mode, auto, leans on a check by Anthropic's servers and opens a dialog when there is none.
+  writeJson(join(home, ".claude/settings.json"), merge({ permissions: { defaultMode: "default" } }, extra));
   return { ANTHROPIC_BASE_URL: modelUrl, ANTHROPIC_API_KEY: API_KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
 }
 

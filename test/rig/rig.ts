@@ -28,7 +28,7 @@ export class Rig implements AsyncDisposable {
   readonly bin = this.#folder("bin");
   /** Where Relay keeps its data. It does not exist until Relay makes it. */
   readonly dataDir = join(this.home, ".local/share/relay");
-  readonly model = new ScriptedModel();
+  readonly model = new ScriptedModel(() => this.#terminals.map((each) => `\n--- screen\n${each.screen()}`).join(""));
   /** The whole environment of what the rig starts. Nothing is inherited. */
   readonly env: Record<string, string>;
   readonly #terminals: Terminal[] = [];

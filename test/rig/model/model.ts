@@ -28,6 +28,9 @@ export class ScriptedModel implements AsyncDisposable {
   });
   readonly url = this.#server.url.origin;
 
+  /** `describeRig` adds to the message of a wait that fails. */
+  constructor(private readonly describeRig: () => string) {}
+
   /** The requests that belong to turns: all but the side requests. */
   turns(harness?: HarnessName): ModelRequest[] {
     return this.requests.filter((request) => !request.side && (!harness || request.harness === harness));
@@ -40,7 +43,11 @@ export class ScriptedModel implements AsyncDisposable {
         ? this.turns().find((request) => request.prompt.includes(wanted))
         : this.requests.find(wanted);
     const seen = () => this.turns().map((request) => `\n  ${request.harness}: ${request.prompt.slice(0, 200)}`);
-    return this.#changes.until(find, () => `a model request: ${wanted}\nReceived:${seen().join("")}`, options);
+    return this.#changes.until(
+      find,
+      () => `a model request: ${wanted}\nReceived:${seen().join("")}${this.describeRig()}`,
+      options,
+    );
   }
 
   /** Lets replies under HOLD:name or PAUSE:name go, now and from now on. */
