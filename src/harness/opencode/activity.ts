@@ -1,0 +1,139 @@
+import type { HarnessEvent, State } from "../events.ts";
+import { LiveTurns, type Retry } from "./live-turns.ts";
+import type { ServerEvent } from "./protocol.ts";
+
+/** OpenCode's own back-off stays below this. A longer wait is the provider's `Retry-After`, and so a reset time. */
+const LONGEST_BACK_OFF_MS = 45_000;
+
+/** A prompt that has passed the gate. Its response and its events come by different connections, in either order. */
+interface Admission {
+  session: string;
+  hasResponse: boolean;
+  hasStopped: boolean;
+}
+
+/** Follows the server's events, and reports its turns and its state. */
+export class Activity {
+  /** Only sessions that passed the gate, which leaves out the sub-agents. */
+  private readonly turns = new Map<string, LiveTurns>();
+  /** Every session at work, sub-agents too. */
+  private readonly busy = new Set<string>();
+  /** Sessions that have reported idle while their last step is still being written. */
+  private readonly stopping = new Set<string>();
+  private readonly retries = new Map<string, Retry>();
+  /** The session of each approval or question that is unanswered. */
+  private readonly asks = new Map<string, string>();
+  private readonly admissions = new Set<Admission>();
+  private reported: { state: State; resetsAt?: number | undefined } = { state: "idle" };
+
+  constructor(private readonly emit: (event: HarnessEvent) => void) {}
+
+  get workingSessions(): string[] {
+    return [...new Set([...this.busy, ...[...this.admissions].map(({ session }) => session)])];
+  }
+
+  isRunning(session: string, turn: string): boolean {
+    return this.turns.get(session)?.isOpen(turn) ?? false;
+  }
+
+  /** Counts as work from now until `send` has its response and the session has stopped. */
+  async admit(session: string, send: () => Promise<Response>): Promise<Response> {
+    if (!this.turns.has(session)) this.turns.set(session, new LiveTurns(session, this.emit));
+    const admission = { session, hasResponse: false, hasStopped: false };
+    this.admissions.add(admission);
+    this.report();
+    let response: Response | undefined;
+    try {
+      response = await send();
+      return response;
+    } finally {
+      admission.hasResponse = true;
+      admission.hasStopped ||= !response?.ok;
+      this.report();
+    }
+  }
+
+  handle(event: ServerEvent): void {
+    switch (event.type) {
+      case "session.updated":
+        this.turns.get(event.sessionID)?.flushPrompt();
+        break;
+      case "message.part.delta":
+        this.turns.get(event.sessionID)?.onDelta(event.partID, event.delta);
+        break;
+      case "message.part.updated":
+        this.turns.get(event.part.sessionID)?.onPart(event.part);
+        // Each attempt makes the session busy again, so only output shows that retrying is over.
+        if (event.part.type === "tool" || (event.part.type === "text" && event.part.time)) {
+          this.retries.delete(event.part.sessionID);
+        }
+        break;
+      case "message.updated":
+        this.turns.get(event.info.sessionID)?.onMessage(event.info);
+        if (event.info.role === "assistant" && event.info.finish) this.retries.delete(event.info.sessionID);
+        if (this.stopping.has(event.info.sessionID)) this.stop(event.info.sessionID);
+        break;
+      case "session.error":
+        this.turns.get(event.sessionID)?.onFailure(event.error);
+        if (!this.busy.has(event.sessionID)) this.stop(event.sessionID);
+        break;
+      case "session.status":
+        this.onStatus(event.sessionID, event.status);
+        break;
+      case "permission.asked":
+      case "question.asked":
+        this.asks.set(event.id, event.sessionID);
+        break;
+      case "permission.replied":
+      case "question.replied":
+      case "question.rejected":
+        this.asks.delete(event.requestID);
+        break;
+      case "server.instance.disposed":
+        // Signing in to a provider reloads the server, which drops whatever was running.
+        for (const session of this.busy) this.finish(session);
+    }
+    this.report();
+  }
+
+  private onStatus(session: string, { type, next = 0 }: { type: string; next?: number | undefined }): void {
+    this.turns.get(session)?.flushPrompt();
+    if (type === "idle") {
+      if (this.stopping.has(session)) this.finish(session);
+      else this.stop(session);
+      return;
+    }
+    this.busy.add(session);
+    this.stopping.delete(session);
+    if (type !== "retry") return;
+    this.retries.set(session, { resetsAt: next - Date.now() > LONGEST_BACK_OFF_MS ? next : undefined });
+  }
+
+  /** After an error or an abort OpenCode reports idle, then writes the end of the step, then reports idle again. */
+  private stop(session: string): void {
+    if (this.turns.get(session)?.isMidStep) this.stopping.add(session);
+    else this.finish(session);
+  }
+
+  private finish(session: string): void {
+    this.turns.get(session)?.end(this.retries.get(session));
+    for (const each of [this.busy, this.stopping, this.retries]) each.delete(session);
+    for (const [id, asker] of this.asks) if (asker === session) this.asks.delete(id);
+    for (const admission of this.admissions) admission.hasStopped ||= admission.session === session;
+  }
+
+  private report(): void {
+    for (const each of this.admissions) if (each.hasResponse && each.hasStopped) this.admissions.delete(each);
+    const now = this.current();
+    if (now.state === this.reported.state && now.resetsAt === this.reported.resetsAt) return;
+    this.reported = now;
+    this.emit({ type: "state", ...now });
+  }
+
+  private current(): Activity["reported"] {
+    if (this.asks.size > 0) return { state: "needs-user" };
+    const [retry] = this.retries.values();
+    if (retry) return { state: "retrying", ...retry };
+    return { state: this.busy.size + this.admissions.size > 0 ? "working" : "idle" };
+  }
+}

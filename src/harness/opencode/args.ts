@@ -1,0 +1,40 @@
+import { parseArgs } from "node:util";
+import { messageOf, RelayError } from "../../system/errors.ts";
+import { type Model, parseModel } from "./protocol.ts";
+
+const OPTIONS = {
+  model: { type: "string", short: "m" },
+  agent: { type: "string" },
+  prompt: { type: "string" },
+  session: { type: "string", short: "s" },
+  continue: { type: "boolean", short: "c" },
+  fork: { type: "boolean" },
+  auto: { type: "boolean" },
+  "log-level": { type: "string" },
+} as const;
+
+export type Arguments = Omit<ReturnType<typeof parse>, "model"> & { model: Model | undefined };
+
+/** The user's arguments for `opencode`. `opencode attach` lacks most of them, so Relay applies each itself. */
+export function parseArguments(args: string[]): Arguments {
+  const values = parse(args);
+  const model = values.model === undefined ? undefined : parseModel(values.model);
+  if (values.fork && !values.continue && !values.session) {
+    throw new RelayError("OpenCode's --fork needs a session to copy.", "Add --continue or --session.");
+  }
+  return { ...values, model };
+}
+
+function parse(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS }).values;
+  } catch (cause) {
+    const [problem] = messageOf(cause).split(/\.(?:\s|$)/);
+    const accepted = Object.keys(OPTIONS).map((name) => `--${name}`);
+    throw new RelayError(
+      `Relay cannot start OpenCode with these arguments. ${problem}.`,
+      `It accepts ${accepted.join(", ")}; for the others, run \`opencode\` itself.`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,99 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { currentRun } from "../../system/run.ts";
+import type { Pty } from "../../terminal/pty.ts";
+import type { HostOptions } from "../harness.ts";
+import { type Inspection, type Order, type Report, report } from "./plugin/messages.ts";
+import source from "./plugin/plugin.ts" with { type: "text" };
+import { tuiConfigWith } from "./tui-config.ts";
+
+/** How long after the TUI has connected to the server its plugin may take, before typing is let through without it. */
+const PLUGIN_PATIENCE_MS = 20_000;
+const INSPECTION_PATIENCE_MS = 2000;
+/** OpenCode ignores a change of size that is undone sooner. */
+const RESIZE_HOLD_MS = 150;
+
+/** Installs Relay's plugin for one TUI, and talks to it over a socket in the run's private folder. */
+export class PluginLink {
+  /** The value for `OPENCODE_TUI_CONFIG`. */
+  readonly config: string;
+  private readonly pty: Pty;
+  private socket: Socket | undefined;
+  private readonly unsent: Order[] = [];
+  private readonly inspections: ((inspection: Inspection | undefined) => void)[] = [];
+  private overdue: Timer | undefined;
+
+  constructor(
+    { scope, directory, pty }: HostOptions,
+    private readonly onReport: (report: Report) => void,
+  ) {
+    this.pty = pty;
+    const folder = mkdtempSync(join(currentRun().folder, "oc-"));
+    scope.defer(() => rmSync(folder, { recursive: true, force: true }));
+    const plugin = join(folder, "relay.ts");
+    const socket = join(folder, "s");
+    this.config = join(folder, "tui.json");
+    writeFileSync(plugin, String(source), { mode: 0o600 });
+    const options = { socket, userConfig: process.env.OPENCODE_TUI_CONFIG };
+    writeFileSync(this.config, tuiConfigWith([Bun.pathToFileURL(plugin).href, options], directory), { mode: 0o600 });
+
+    const listener = createServer((connection) => this.accept(connection)).listen(socket);
+    scope.defer(() => {
+      clearTimeout(this.overdue);
+      this.socket?.destroy();
+      listener.close();
+    });
+  }
+
+  /** Orders wait for a plugin that has not connected yet. */
+  send(order: Order): void {
+    if (this.socket) this.socket.write(`${JSON.stringify(order)}\n`);
+    else this.unsent.push(order);
+  }
+
+  /** The TUI is about to load its plugins. */
+  expect(): void {
+    if (this.socket) return;
+    this.overdue ??= setTimeout(() => this.onReport({ type: "phase", phase: "dialog" }), PLUGIN_PATIENCE_MS);
+  }
+
+  repaint(): void {
+    if (this.socket) this.send({ type: "repaint" });
+    else this.repaintByResizing();
+  }
+
+  async inspect(): Promise<Inspection | undefined> {
+    if (!this.socket) return undefined;
+    const { promise, resolve } = Promise.withResolvers<Inspection | undefined>();
+    const timer = setTimeout(resolve, INSPECTION_PATIENCE_MS, undefined);
+    this.inspections.push(resolve);
+    this.send({ type: "inspect" });
+    return promise.finally(() => clearTimeout(timer));
+  }
+
+  private repaintByResizing(): void {
+    this.pty.setShrunk(true);
+    setTimeout(() => this.pty.setShrunk(false), RESIZE_HOLD_MS).unref();
+  }
+
+  private accept(socket: Socket): void {
+    clearTimeout(this.overdue);
+    this.socket = socket;
+    let partial = "";
+    socket.setEncoding("utf8").on("data", (text) => {
+      const lines = (partial + text).split("\n");
+      partial = lines.pop() ?? "";
+      for (const line of lines) this.receive(report.safeParse(JSON.parse(line)).data);
+    });
+    // The TUI has exited, which its PTY reports.
+    socket.on("error", () => {});
+    for (const order of this.unsent.splice(0)) this.send(order);
+  }
+
+  private receive(message: Report | undefined): void {
+    if (message?.type === "inspection") this.inspections.shift()?.(message);
+    else if (message?.type === "cannot-repaint") this.repaintByResizing();
+    else if (message) this.onReport(message);
+  }
+}

@@ -1,0 +1,182 @@
+// Runs inside OpenCode's TUI. Relay writes this file out as it stands, so it can import only types from Relay.
+import { connect, type Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { createElement, insert, setProp } from "@opentui/solid";
+import { createEffect, createSignal, getOwner, untrack } from "solid-js";
+import type { Api, Choices, ComposerHolder } from "./api.ts";
+import type { Order, Report, Start } from "./messages.ts";
+
+const NOTICE_MS = 8000;
+
+export default {
+  id: "relay",
+  async tui(api: Api, { socket, userConfig }: { socket: string; userConfig?: string }): Promise<void> {
+    // Programs that the TUI starts get the user's own value.
+    if (userConfig) process.env.OPENCODE_TUI_CONFIG = userConfig;
+    else delete process.env.OPENCODE_TUI_CONFIG;
+    // OpenCode shows no composer until its plugins have loaded, so the first that it shows is the right session's.
+    await new Plugin(api, connect(socket)).started.promise;
+  },
+};
+
+class Plugin {
+  readonly started = Promise.withResolvers<void>();
+  private readonly waiting = signal<string[]>([]);
+  private readonly hasFocus = signal(false);
+  private notices: { text: string; until: number }[] = [];
+  private choices: Choices | undefined;
+  private composer: ComposerHolder | undefined;
+
+  constructor(
+    private readonly api: Api,
+    private readonly socket: Socket,
+  ) {
+    socket.on("error", () => this.started.resolve());
+    createInterface({ input: socket }).on("line", (line) => this.obey(JSON.parse(line)));
+    api.renderer.on("focused_editor", () => this.hasFocus.set(api.renderer.currentFocusedEditor !== null));
+    api.keymap.intercept("key", ({ event, consume }) => {
+      if (event.name !== "escape" || this.waiting.get().length === 0 || api.ui.dialog.open) return;
+      consume();
+      this.report({ type: "cancel" });
+    });
+  }
+
+  private obey(order: Order): void {
+    if (order.type === "start") this.start(order);
+    else if (order.type === "show") this.show(order.session);
+    else if (order.type === "repaint") this.repaint();
+    else if (order.type === "notice") this.notice(order.text);
+    else if (order.type === "waiting") this.waiting.set(order.lines);
+    else if (order.type === "restore") this.restore(order.text);
+    else this.inspect();
+  }
+
+  private start(start: Start): void {
+    this.show(start.session);
+    const mount = () => {
+      this.findContexts();
+      this.followRoute();
+      this.followStartup(start);
+      return this.waitingLines();
+    };
+    this.api.slots.register({ slots: { app_bottom: () => untrack(mount) } });
+    this.started.resolve();
+  }
+
+  /** The plugin API gives neither the draft nor the chosen agent and model. A slot inherits the contexts that do. */
+  private findContexts(): void {
+    const inherited = getOwner()?.context ?? {};
+    const contexts = Object.getOwnPropertySymbols(inherited).map((key) => Object(inherited[key]));
+    this.choices = contexts.find((each) => each.agent?.set && each.model?.variant);
+    this.composer = contexts.find((each) => Object.keys(each).join() === "current,set");
+  }
+
+  private followRoute(): void {
+    createEffect(() => {
+      const { name, params } = this.api.route.current;
+      if (name === "home" || name === "session") this.report({ type: "route", session: params?.sessionID });
+    });
+  }
+
+  private followStartup(start: Start): void {
+    const { state, ui } = this.api;
+    let isReady = false;
+    createEffect(() => {
+      if (isReady) return;
+      // With no provider, OpenCode is about to ask for one.
+      if (ui.dialog.open || state.provider.length === 0) return this.report({ type: "phase", phase: "dialog" });
+      if (!this.hasFocus.get()) return;
+      // The composer takes its agent and model from the session's messages, once they have loaded.
+      if (start.session && start.hasMessages && state.session.messages(start.session).length === 0) {
+        return this.report({ type: "phase", phase: "composer" });
+      }
+      isReady = true;
+      queueMicrotask(() => this.report(this.apply(start) ?? { type: "phase", phase: "ready" }));
+    });
+  }
+
+  /** Does what `opencode` does with its arguments, or says why not. */
+  private apply({ agent, model, auto }: Start): Report | undefined {
+    const refuse = (problem: string, nextStep: string): Report => ({ type: "refused", problem, nextStep });
+    if (auto) this.api.keymap.dispatchCommand("permission.mode");
+    if (!agent && !model) return undefined;
+    if (!this.choices) return refuse("Relay cannot set this OpenCode's agent or model.", "Choose them in the TUI.");
+    if (agent && !this.choices.agent.list().some(({ name }) => name === agent)) {
+      return refuse(`OpenCode has no primary agent called "${agent}".`, "See `opencode agent list`.");
+    }
+    if (model && !this.api.state.provider.find(({ id }) => id === model.providerID)?.models[model.modelID]) {
+      return refuse(`OpenCode has no model called "${model.providerID}/${model.modelID}".`, "See `opencode models`.");
+    }
+    if (agent) this.choices.agent.set(agent);
+    if (model) this.choices.model.set(model);
+    return undefined;
+  }
+
+  /** OpenCode shows nothing of a prompt until the server has it. */
+  private waitingLines(): object {
+    const box = createElement("box");
+    setProp(box, "flexShrink", 0);
+    setProp(box, "paddingLeft", 2);
+    insert(box, () =>
+      this.waiting.get().map((line) => {
+        const text = createElement("text");
+        setProp(text, "fg", this.api.theme.current.warning);
+        setProp(text, "wrapMode", "none");
+        insert(text, () => line);
+        return text;
+      }),
+    );
+    return box;
+  }
+
+  private show(sessionID: string | undefined): void {
+    this.api.route.navigate(sessionID ? "session" : "home", { sessionID });
+  }
+
+  /** The public way, `suspend()` and `resume()`, throws away the keys that are typed meanwhile. */
+  private repaint(): void {
+    const { renderer } = this.api;
+    // It is suspended while an external editor has the terminal.
+    if (renderer.controlState === "explicit_suspended" || renderer.forceFullRepaintRequested === undefined) {
+      this.report({ type: "cannot-repaint" });
+      return;
+    }
+    renderer.forceFullRepaintRequested = true;
+    renderer.requestRender();
+  }
+
+  /** OpenCode has room for one toast, so a new one repeats those that it cuts short. */
+  private notice(text: string): void {
+    const now = Date.now();
+    const showing = this.notices.filter((notice) => notice.until > now && notice.text !== text);
+    this.notices = [...showing.slice(-2), { text, until: now + NOTICE_MS }];
+    const message = this.notices.map((notice) => notice.text).join("\n");
+    this.api.ui.toast({ title: "Relay", message, duration: NOTICE_MS });
+  }
+
+  private restore(text: string): void {
+    const composer = this.composer?.current;
+    if (!composer) return;
+    const { input, parts } = composer.current;
+    composer.set({ input: input ? `${input}\n${text}` : text, parts: [...parts] });
+  }
+
+  private inspect(): void {
+    const { choices } = this;
+    const selection = choices && {
+      agent: choices.agent.current()?.name,
+      model: choices.model.current(),
+      variant: choices.model.variant.current(),
+    };
+    this.report({ type: "inspection", draft: this.composer?.current?.current.input, selection });
+  }
+
+  private report(report: Report): void {
+    this.socket.write(`${JSON.stringify(report)}\n`);
+  }
+}
+
+function signal<T>(value: T): { get(): T; set(value: T): void } {
+  const [get, set] = createSignal(value);
+  return { get, set };
+}

@@ -1,0 +1,98 @@
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import * as z from "zod/mini";
+import { dataPath, writePrivateFile } from "../../system/paths.ts";
+import { isAlive, ownId } from "../../system/process-id.ts";
+import type { SessionSummary } from "../harness.ts";
+import { SessionUnavailable } from "../unavailable.ts";
+
+// OpenCode keeps no lock or registry, and lets any number of processes write to one session. The evidence that is
+// left is a process started on a session, and the claims that Relay keeps for the sessions that it has open.
+
+const claimRecord = z.object({ owner: z.object({ pid: z.int(), started: z.string() }), session: z.string() });
+
+/** Tells each session's presence, as of this call. */
+export function surveyPresence(): (session: string) => SessionSummary["presence"] {
+  const processes = openCodeProcesses();
+  const open = new Set([...processes, ...claims()].map(({ session }) => session));
+  return (session) => (open.has(session) ? "open" : processes.length > 0 ? "unknown" : "closed");
+}
+
+/** Tells other Relays which session one launch has open. */
+export class Claim {
+  private readonly path = dataPath("opencode", `${crypto.randomUUID()}.json`);
+
+  constructor(private readonly scope: AsyncDisposableStack) {
+    scope.defer(() => this.release());
+  }
+
+  /** Throws if the session is provably open elsewhere. */
+  take(session: string): void {
+    const relay = claims().find((claim) => claim.session === session && claim.owner.pid !== process.pid);
+    if (relay) throw SessionUnavailable.open("OpenCode", session, `another Relay (pid ${relay.owner.pid})`);
+    const other = openCodeProcesses().find((each) => each.session === session);
+    if (other) throw SessionUnavailable.open("OpenCode", session, `another OpenCode (pid ${other.pid})`);
+    if (!this.scope.disposed) writePrivateFile(this.path, JSON.stringify({ owner: ownId(), session }));
+  }
+
+  release(): void {
+    rmSync(this.path, { force: true });
+  }
+}
+
+/** The claims of live Relays. Those that a crash left behind are removed. */
+function claims(): z.infer<typeof claimRecord>[] {
+  const folder = dataPath("opencode");
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  return names.flatMap((name) => {
+    const path = dataPath("opencode", name);
+    const claim = attempt(() => claimRecord.parse(JSON.parse(readFileSync(path, "utf8"))));
+    if (claim && isAlive(claim.owner)) return claim;
+    rmSync(path, { force: true });
+    return [];
+  });
+}
+
+function openCodeProcesses(): { pid: number; session: string | undefined }[] {
+  return (process.platform === "linux" ? commandsFromProc() : commandsFromPs())
+    .filter(({ argv }) => /^\.?opencode(\.exe)?$/.test(basename(argv[0] ?? "")))
+    .map(({ pid, argv }) => ({ pid, session: sessionIn(argv) }));
+}
+
+function sessionIn(argv: string[]): string | undefined {
+  if (argv.includes("--fork")) return undefined;
+  return /\0(?:-s|--session)[\0=](\w+)/.exec(argv.join("\0"))?.[1];
+}
+
+interface Command {
+  pid: number;
+  argv: string[];
+}
+
+function commandsFromProc(): Command[] {
+  return readdirSync("/proc").flatMap((name) => {
+    const pid = Number(name);
+    // A process may end between the listing and the reading.
+    const isOwn = pid > 0 && attempt(() => statSync(`/proc/${pid}`).uid) === process.getuid?.();
+    const line = isOwn && attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+    return line ? { pid, argv: line.split("\0") } : [];
+  });
+}
+
+function commandsFromPs(): Command[] {
+  const { stdout } = Bun.spawnSync(["/bin/ps", "-xww", "-o", "pid=,args="]);
+  // `ps` joins the arguments with spaces, which the program's path may hold too.
+  const lines = stdout.toString().matchAll(/^ *(\d+) +(\/(?:(?! [-/]).)*\/\.?opencode(?:\.exe)?(?!\S)|\S+)(.*)$/gm);
+  return [...lines].map(([, pid, program = "", rest = ""]) => ({
+    pid: Number(pid),
+    argv: [program, ...rest.trim().split(" ")],
+  }));
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,140 @@
+import * as z from "zod/mini";
+import { RelayError } from "../../system/errors.ts";
+
+// The fields that Relay uses of what `opencode serve` documents at `GET /doc`.
+
+export const sessionInfo = z.object({
+  id: z.string(),
+  directory: z.string(),
+  /** Set on a sub-agent's session. */
+  parentID: z.optional(z.string()),
+  agent: z.optional(z.string()),
+  /** Where `/undo` stands. What follows stays listed until the next prompt deletes it. */
+  revert: z.optional(z.object({ messageID: z.string(), partID: z.optional(z.string()) })),
+});
+
+const failure = z.object({
+  name: z.string(),
+  data: z.optional(z.object({ message: z.optional(z.string()), statusCode: z.optional(z.number()) })),
+});
+
+const messageBase = {
+  id: z.string(),
+  sessionID: z.string(),
+  time: z.object({ created: z.number(), completed: z.optional(z.number()) }),
+};
+
+/** One request to the model, and the tools that it called. */
+const step = z.object({
+  ...messageBase,
+  role: z.literal("assistant"),
+  parentID: z.string(),
+  /** Set on a compaction's summary. */
+  summary: z.optional(z.boolean()),
+  finish: z.optional(z.string()),
+  error: z.optional(failure),
+});
+
+const messageInfo = z.discriminatedUnion("role", [z.object({ ...messageBase, role: z.literal("user") }), step]);
+
+const partBase = { id: z.string(), sessionID: z.string(), messageID: z.string() };
+const freeForm = z.optional(z.record(z.string(), z.unknown()));
+
+/** There are other kinds, which Relay passes over. */
+export const part = z.discriminatedUnion("type", [
+  z.object({
+    ...partBase,
+    type: z.literal("text"),
+    text: z.string(),
+    /** For the model alone. */
+    synthetic: z.optional(z.boolean()),
+    /** For the user alone. */
+    ignored: z.optional(z.boolean()),
+    time: z.optional(z.object({ end: z.optional(z.number()) })),
+    metadata: freeForm,
+  }),
+  z.object({ ...partBase, type: z.literal("file"), mime: z.string(), filename: z.optional(z.string()) }),
+  z.object({
+    ...partBase,
+    type: z.literal("tool"),
+    tool: z.string(),
+    state: z.object({ status: z.string(), input: freeForm, metadata: freeForm }),
+  }),
+  z.object({ ...partBase, type: z.literal("patch"), files: z.array(z.string()) }),
+  z.object({ ...partBase, type: z.literal("subtask"), prompt: z.string() }),
+  z.object({ ...partBase, type: z.literal("compaction"), overflow: z.optional(z.boolean()) }),
+]);
+
+export const storedMessage = z.object({
+  info: messageInfo,
+  parts: z.pipe(
+    z.array(z.unknown()),
+    z.transform((parts) => parts.flatMap((each) => part.safeParse(each).data ?? [])),
+  ),
+});
+
+const ask = { id: z.string(), sessionID: z.string() };
+const answer = z.object({ requestID: z.string() });
+
+const events = {
+  "session.updated": z.object({ sessionID: z.string() }),
+  "session.status": z.object({
+    sessionID: z.string(),
+    status: z.object({ type: z.string(), next: z.optional(z.number()) }),
+  }),
+  "session.error": z.object({ sessionID: z.string(), error: failure }),
+  "message.updated": z.object({ info: messageInfo }),
+  "message.part.updated": z.object({ part }),
+  "message.part.delta": z.object({ sessionID: z.string(), partID: z.string(), delta: z.string() }),
+  "permission.asked": z.object({ ...ask, permission: z.string(), patterns: z.array(z.string()) }),
+  "permission.replied": answer,
+  "question.asked": z.object(ask),
+  "question.replied": answer,
+  "question.rejected": answer,
+  "server.instance.disposed": z.object({}),
+};
+
+type Events = typeof events;
+export type ServerEvent = { [Type in keyof Events]: { type: Type } & z.infer<Events[Type]> }[keyof Events];
+export type SessionInfo = z.infer<typeof sessionInfo>;
+export type Failure = z.infer<typeof failure>;
+export type Step = z.infer<typeof step>;
+export type MessageInfo = z.infer<typeof messageInfo>;
+export type Part = z.infer<typeof part>;
+export type StoredMessage = z.infer<typeof storedMessage>;
+
+/** Who answers a prompt. OpenCode takes a missing model from the session, but a missing agent is the default one. */
+export interface Selection {
+  agent?: string | undefined;
+  model?: Model | undefined;
+  variant?: string | undefined;
+}
+
+export interface Model {
+  providerID: string;
+  modelID: string;
+}
+
+/** Reads `provider/model`. The model's own name may hold further slashes. */
+export function parseModel(name: string): Model {
+  const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
+  if (providerID && modelID) return { providerID, modelID };
+  throw new RelayError(`OpenCode names a model as provider/model, not "${name}".`, "See `opencode models`.");
+}
+
+/** An event's type comes ahead of its content, so most events are told apart without being parsed. */
+export function typeOfEvent(line: string): string | undefined {
+  return /"type":"([^"]*)"/.exec(line)?.[1];
+}
+
+/** Reads one line of the event stream. Gives nothing for an event that is unknown or malformed. */
+export function parseEvent(line: string): ServerEvent | undefined {
+  const type = typeOfEvent(line) ?? "";
+  if (!Object.hasOwn(events, type)) return undefined;
+  try {
+    const { properties } = JSON.parse(line.slice("data:".length)).payload;
+    return { type, ...events[type as keyof Events].parse(properties) } as ServerEvent;
+  } catch {
+    return undefined;
+  }
+}

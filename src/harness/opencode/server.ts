@@ -1,0 +1,103 @@
+import * as z from "zod/mini";
+import { describeExit, spawnChild, tailOf } from "../../system/child.ts";
+import { RelayError } from "../../system/errors.ts";
+import { linesOf } from "../../system/lines.ts";
+import type { LaunchOptions } from "../harness.ts";
+import { SessionUnavailable } from "../unavailable.ts";
+import { type SessionInfo, sessionInfo } from "./protocol.ts";
+
+export const LOOPBACK = "127.0.0.1";
+export const NEXT_STEP = "Check that `opencode` works on its own in this directory, then try again.";
+
+/** Relay's own `opencode serve`, on loopback behind a password. Requests wait until it listens. */
+export class Server {
+  /** The environment of the server, and of a TUI that is to reach it. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly authorization: string;
+  /** Resolves, with the explanation, when the server has ended. */
+  readonly died: Promise<RelayError>;
+  private readonly origin = Promise.withResolvers<string>();
+
+  constructor({ program, directory, scope }: LaunchOptions, args: string[], env: NodeJS.ProcessEnv) {
+    const password = crypto.getRandomValues(new Uint8Array(24)).toHex();
+    this.authorization = `Basic ${btoa(`opencode:${password}`)}`;
+    // OpenCode would send its own loopback requests, password and all, to the user's HTTP proxy.
+    const noProxy = [process.env.no_proxy || process.env.NO_PROXY, LOOPBACK].filter(Boolean).join(",");
+    this.env = {
+      ...process.env,
+      ...env,
+      PWD: directory,
+      NO_PROXY: noProxy,
+      no_proxy: noProxy,
+      OPENCODE_SERVER_USERNAME: "opencode",
+      OPENCODE_SERVER_PASSWORD: password,
+    };
+    const command = [program, "serve", "--hostname", LOOPBACK, "--port", String(freePort()), ...args];
+    const child = spawnChild(scope, command, { cwd: directory, env: this.env, stderr: "pipe" });
+    const diagnostics = tailOf(child.stderr);
+    this.died = child.exited.then(() => {
+      const said = diagnostics().replace(/\s+/g, " ").replace(/\.$/, "");
+      return new RelayError(`OpenCode's server ${describeExit(child)}${said && `: ${said}`}.`, NEXT_STEP);
+    });
+    void this.died.then(this.origin.reject);
+    this.origin.promise.catch(() => {});
+    void this.readAddress(child.stdout);
+  }
+
+  /** Sends a request as it is, with whatever credentials it has. */
+  async fetch(path: string, init: BunFetchRequestInit): Promise<Response> {
+    // A prompt's request stays open for as long as its turn runs.
+    return fetch((await this.origin.promise) + path, { ...init, proxy: false, timeout: false, redirect: "manual" });
+  }
+
+  get(path: string): Promise<Response> {
+    return this.fetch(path, { headers: { authorization: this.authorization, "accept-encoding": "identity" } });
+  }
+
+  post(path: string, body: object = {}): Promise<Response> {
+    const headers = { authorization: this.authorization, "content-type": "application/json" };
+    return this.fetch(path, { method: "POST", headers, body: JSON.stringify(body) });
+  }
+
+  async session(id: string): Promise<SessionInfo> {
+    const response = await this.get(sessionPath(id));
+    if (response.status === 404 || !id.startsWith("ses")) throw SessionUnavailable.missing("OpenCode", id);
+    return read(response, sessionInfo, `read session ${id}`);
+  }
+
+  private async readAddress(stdout: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<void> {
+    for await (const line of linesOf(stdout)) {
+      const origin = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
+      if (origin) this.origin.resolve(origin);
+    }
+  }
+}
+
+export function sessionPath(id: string, rest = ""): string {
+  return `/session/${encodeURIComponent(id)}${rest}`;
+}
+
+/** The body of a successful response. `action` completes "OpenCode could not". */
+export async function read<T>(response: Response, schema: z.ZodMiniType<T>, action: string): Promise<T> {
+  if (!response.ok) throw await refusal(response, action);
+  const body = schema.safeParse(await response.json().catch(() => undefined));
+  if (body.success) return body.data;
+  throw new RelayError(`OpenCode could not ${action} in a form that Relay knows.`, "Run `relay doctor`.");
+}
+
+const explanation = z.object({ message: z.string() });
+const errorBody = z.union([z.object({ data: explanation }), explanation]);
+
+export async function refusal(response: Response, action: string): Promise<RelayError> {
+  const body = errorBody.safeParse(await response.json().catch(() => undefined)).data;
+  const reason = body ? ("data" in body ? body.data : body).message : `its server answered ${response.status}`;
+  return new RelayError(`OpenCode could not ${action}: ${reason.replace(/\.$/, "")}.`, NEXT_STEP);
+}
+
+/** Given port 0, OpenCode takes 4096, where the user's own tools expect the user's own server. */
+function freePort(): number {
+  const probe = Bun.listen({ hostname: LOOPBACK, port: 0, socket: { data() {} } });
+  const { port } = probe;
+  probe.stop(true);
+  return port;
+}

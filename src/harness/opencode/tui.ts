@@ -1,0 +1,135 @@
+import * as z from "zod/mini";
+import { messageOf, RelayError } from "../../system/errors.ts";
+import type { HostOptions, Tui } from "../harness.ts";
+import { type Arguments, parseArguments } from "./args.ts";
+import { BackEnd } from "./back-end.ts";
+import { PluginLink } from "./link.ts";
+import type { Report } from "./plugin/messages.ts";
+import { parseEvent, sessionInfo, typeOfEvent } from "./protocol.ts";
+import { type Forward, startProxy } from "./proxy.ts";
+import { parseWorkRequest, WORK_ACTIONS, type WorkRequest } from "./request.ts";
+import { read, sessionPath } from "./server.ts";
+import { ShownSession } from "./shown-session.ts";
+
+export function host(options: HostOptions): Tui {
+  if (/^(1|true)$/i.test(process.env.OPENCODE_PURE ?? "")) {
+    throw new RelayError("OPENCODE_PURE keeps OpenCode from loading Relay's plugin.", "Unset it, and try again.");
+  }
+  return new OpenCodeTui(options, parseArguments(options.args));
+}
+
+/** `opencode attach`, with Relay's plugin inside it and Relay's proxy behind it. */
+class OpenCodeTui extends BackEnd implements Tui {
+  private readonly plugin: PluginLink;
+  private readonly shown: ShownSession;
+  /** The prompts that wait at the gate. */
+  private readonly waiting = new Map<AbortController, string>();
+
+  constructor(
+    options: HostOptions,
+    private readonly args: Arguments,
+  ) {
+    const { scope, program, directory, pty } = options;
+    const logging = args["log-level"] ? ["--log-level", args["log-level"]] : [];
+    super(options, logging);
+    this.plugin = new PluginLink(options, (report) => this.onReport(report));
+    this.shown = new ShownSession(options, this.server, this.plugin, (event) => this.emit(event));
+    const url = startProxy(scope, this.server, (request, path, forward) => this.route(request, path, forward));
+    // Given a session, `attach` loads nothing until the server has confirmed it. The plugin opens it instead.
+    const env = { ...this.server.env, OPENCODE_TUI_CONFIG: this.plugin.config };
+    pty.run(scope, [program, "attach", url, ...logging], directory, env);
+    this.shown.openFirst(args).catch((error) => this.fail(error));
+  }
+
+  repaint(): void {
+    this.plugin.repaint();
+  }
+
+  notice(text: string): void {
+    this.plugin.send({ type: "notice", text });
+  }
+
+  async draft(): Promise<string | undefined> {
+    return (await this.plugin.inspect())?.draft;
+  }
+
+  async submit(text: string): Promise<void> {
+    const selection = (await this.plugin.inspect())?.selection;
+    const session = this.shown.id ?? this.shown.begin(await this.createSession());
+    this.plugin.send({ type: "show", session });
+    await this.send(session, text, selection ?? { agent: (await this.server.session(session)).agent });
+  }
+
+  protected onLine(line: string): void {
+    // The TUI shows the stream, and Relay needs only the whole reply.
+    const event = typeOfEvent(line) === "message.part.delta" ? undefined : parseEvent(line);
+    if (event) this.activity.handle(event);
+  }
+
+  private onReport(report: Report): void {
+    if (report.type === "route") this.shown.follow(report.session);
+    else if (report.type === "cancel") for (const wait of this.waiting.keys()) wait.abort();
+    else if (report.type === "refused") void this.fail(new RelayError(report.problem, report.nextStep));
+    else if (report.type === "phase") {
+      this.emit({ type: "startup", phase: report.phase });
+      const { prompt } = this.args;
+      if (report.phase === "ready" && prompt) this.submit(prompt).catch((error) => this.notice(messageOf(error)));
+    }
+  }
+
+  private async route(request: Request, path: string, forward: Forward): Promise<Response> {
+    if (path === "/global/event") {
+      const events = await this.feed.subscribe();
+      this.plugin.expect();
+      return events;
+    }
+    if (request.method !== "POST") return forward();
+    const [, session, action = ""] = /^\/session\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
+    if (session && WORK_ACTIONS.includes(action)) return this.gate(session, action, await request.text(), forward);
+    const response = await forward();
+    if (!response.ok) return response;
+    if (path === "/session") {
+      const created = await response.json();
+      this.shown.expect(sessionInfo.parse(created).id);
+      return Response.json(created);
+    }
+    if (session && (action === "revert" || action === "unrevert")) this.emit({ type: "rewound", session });
+    return response;
+  }
+
+  private async gate(session: string, action: string, body: string, forward: Forward): Promise<Response> {
+    const request = parseWorkRequest(action, body);
+    if (request.isSilent) return forward(body);
+    const handoff = await this.wait(session, request);
+    // The TUI has nothing to learn from a response, and would show an error as a second notice.
+    if (!handoff) return new Response(null, { status: 204 });
+    return this.activity.admit(session, async () => {
+      if (handoff.length === 0) return forward(body);
+      if (request.prepend) return forward(request.prepend(handoff));
+      // Without an agent, a message would reset the session's to the default one.
+      const agent = request.selection.agent ?? (await this.server.session(session)).agent;
+      const hidden = { ...request.selection, agent, noReply: true, parts: handoff };
+      await read(await this.server.post(sessionPath(session, "/message"), hidden), z.unknown(), "take the handoff");
+      return forward(body);
+    });
+  }
+
+  /** Gives the handoff's parts, or nothing if the prompt must not run. Its text then returns to the composer. */
+  private async wait(session: string, { typed }: WorkRequest): Promise<object[] | undefined> {
+    const cancel = new AbortController();
+    const onWait = (line: string) => {
+      this.waiting.set(cancel, `${line} · esc to cancel · ${typed.slice(0, 200).replace(/\s+/g, " ")}`);
+      this.plugin.send({ type: "waiting", lines: [...this.waiting.values()] });
+    };
+    try {
+      await this.shown.settled;
+      return await this.passGate({ session, signal: cancel.signal, onWait });
+    } catch (error) {
+      this.plugin.send({ type: "restore", text: typed });
+      if (!cancel.signal.aborted) this.notice(messageOf(error));
+      return undefined;
+    } finally {
+      if (this.waiting.delete(cancel)) this.plugin.send({ type: "waiting", lines: [...this.waiting.values()] });
+    }
+  }
+}
