@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { READY, type Rig, type Terminal } from "../rig/index.ts";
+import { titleWords } from "../rig/model/decide.ts";
 import type { Driver } from "./driver.ts";
 
 const WAITING = "esc to cancel";
@@ -38,10 +39,18 @@ export const opencode: Driver = {
     await terminal.waitFor("Ask anything");
   },
 
-  async resume(terminal, { id }) {
+  async resume(terminal, { prompt }) {
     await runCommand(terminal, "/sessions", "Switch session");
     await terminal.waitFor("Sessions");
-    terminal.type(id);
+    const words = titleWords(prompt);
+    terminal.type(words);
+    // The words show in the search field, and in the one title that is left.
+    await terminal.waitFor((screen) => {
+      const picker = screen.slice(screen.indexOf("Sessions"));
+      return picker.split(words).length > 2 && picker.split("Scripted aside").length === 2;
+    });
+    terminal.press("enter");
+    await terminal.waitForGone(/Sessions +esc/);
   },
 
   async rewind(terminal) {
@@ -63,8 +72,8 @@ export const opencode: Driver = {
   },
 
   async runOutside(rig, prompt, { session, cwd } = {}) {
-    // The picker searches titles alone.
-    const target = session ? ["--session", session] : ["--title", prompt.slice(0, 50)];
+    // It would exit without waiting for the model's title.
+    const target = session ? ["--session", session] : ["--title", `Scripted aside ${titleWords(prompt)}`];
     const { stdout, stderr } = await rig.run(["opencode", "run", "--format", "json", ...target], {
       cwd,
       stdin: prompt,

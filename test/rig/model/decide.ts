@@ -41,8 +41,15 @@ export function decide(request: ModelRequest): Reply {
 
 /** A fixed answer, so that a title never looks like the reply that a test is waiting for. */
 export function decideSide(request: ModelRequest): Reply {
+  const isOpenCodeTitle = request.harness === "opencode" && request.texts.user[0]?.startsWith("Generate a title");
+  if (isOpenCodeTitle) return { text: `Scripted aside ${titleWords(request.prompt)}` };
   const wantsJson = request.body.text?.format !== undefined || /"json_schema"/.test(JSON.stringify(request.body));
   return { text: wantsJson ? JSON.stringify({ title: "Scripted aside" }) : "Scripted aside" };
+}
+
+/** OpenCode's picker finds a session by its title alone, so that holds the prompt, in a form unlike any on screen. */
+export function titleWords(prompt: string): string {
+  return prompt.toLowerCase().replace(/\W+/g, ".").slice(0, 40);
 }
 
 function recall(request: ModelRequest): string {
