@@ -1,0 +1,181 @@
+import * as z from "zod/mini";
+import type { HarnessEvent, State } from "../events.ts";
+import { beginsReview, contributionOf } from "./items.ts";
+import { outcomeOf, resetNamedIn, sentenceOf } from "./outcome.ts";
+import { anyItem, type Item, parseMessage, type Turn, turn, withThreadId } from "./protocol.ts";
+
+interface RunningTurn {
+  id: string;
+  /** It has a prompt, so Relay has been told of it. */
+  isReported: boolean;
+  isRetrying: boolean;
+  /** Relay is ending its retries. */
+  isAbandoned: boolean;
+  ended: PromiseWithResolvers<void>;
+}
+
+const ofTurn = z.object({ threadId: z.string(), turn });
+const ofItem = z.object({ threadId: z.string(), turnId: z.string(), item: anyItem });
+const ofError = z.object({ threadId: z.string(), willRetry: z.boolean() });
+const ofStatus = z.object({
+  threadId: z.string(),
+  status: z.object({ type: z.string(), activeFlags: z.optional(z.array(z.string())) }),
+});
+const usage = z.nullish(z.object({ usedPercent: z.number(), resetsAt: z.nullish(z.number()) }));
+const ofLimits = z.object({ rateLimits: z.object({ primary: usage, secondary: usage }) });
+
+/** Codex accepts a request before it starts the turn, and a few that it accepts start none. */
+const TURN_START_MS = 5000;
+
+/** Follows what all of a server's threads are doing, and reports it in Relay's words. */
+export class Activity {
+  /** Threads whose turns are the user's conversation. The rest, such as sub-agents, count only as work. */
+  readonly sessions = new Set<string>();
+  /** Threads that the TUI keeps for itself, as for writing a title. They are not even work. */
+  readonly ignored = new Set<string>();
+  readonly running = new Map<string, RunningTurn>();
+  /** The newest turn that each thread has run here. */
+  readonly newest = new Map<string, string>();
+  /** Threads that Codex calls active, and whether each waits for the user. */
+  private readonly active = new Map<string, boolean>();
+  private readonly reviewing = new Set<string>();
+  private readonly expected = new Map<string, Timer>();
+  private inFlight = 0;
+  private change = Promise.withResolvers<void>();
+  private resetsAt: number | undefined;
+  private state: State = "idle";
+
+  private readonly handlers: Record<string, (params: unknown) => void> = {
+    "turn/started": on(ofTurn, ({ threadId, turn }) => this.begin(threadId, turn.id)),
+    "turn/completed": on(ofTurn, ({ threadId, turn }) => this.end(threadId, turn)),
+    "item/started": on(withThreadId, ({ threadId }) => this.setRetrying(threadId, false)),
+    "item/completed": on(ofItem, ({ threadId, turnId, item }) => this.add(threadId, turnId, item)),
+    error: on(ofError, ({ threadId, willRetry }) => this.setRetrying(threadId, willRetry)),
+    "thread/closed": on(withThreadId, ({ threadId }) => this.forget(threadId)),
+    "thread/status/changed": on(ofStatus, ({ threadId, status }) => {
+      if (status.type !== "active" || this.ignored.has(threadId)) this.active.delete(threadId);
+      else this.active.set(threadId, Boolean(status.activeFlags?.length));
+    }),
+    "thread/reverted": on(withThreadId, ({ threadId }) => {
+      if (this.sessions.has(threadId)) this.emit({ type: "rewound", session: threadId });
+    }),
+    "account/rateLimits/updated": on(ofLimits, ({ rateLimits: { primary, secondary } }) => {
+      const resets = [primary, secondary].map((usage) => (usage && usage.usedPercent >= 100 && usage.resetsAt) || 0);
+      this.resetsAt = Math.max(...resets) * 1000 || undefined;
+    }),
+  };
+
+  constructor(private readonly emit: (event: HarnessEvent) => void) {}
+
+  get isIdle(): boolean {
+    return this.state === "idle";
+  }
+
+  /** Takes any message of the server's, and parses only those that matter. */
+  observe(line: string, method = ""): void {
+    if (!Object.hasOwn(this.handlers, method)) return;
+    this.handlers[method]?.(parseMessage(line)?.params);
+    this.report();
+  }
+
+  /** Counts a request that has passed the gate as work. Call the result with whether a turn should follow it. */
+  admit(thread: string): (startsTurn: boolean) => void {
+    const before = this.newest.get(thread);
+    this.inFlight++;
+    this.report();
+    return (startsTurn) => {
+      this.inFlight--;
+      if (startsTurn && !this.running.has(thread) && this.newest.get(thread) === before) this.expect(thread);
+      this.report();
+    };
+  }
+
+  /** Resolves once every admitted request has become a turn, or has come to nothing. */
+  async settled(): Promise<void> {
+    while (this.inFlight > 0 || [...this.expected.keys()].some((thread) => !this.running.has(thread))) {
+      await this.change.promise;
+    }
+  }
+
+  private expect(thread: string): void {
+    const giveUp = () => {
+      this.expected.delete(thread);
+      this.report();
+    };
+    clearTimeout(this.expected.get(thread));
+    this.expected.set(thread, setTimeout(giveUp, TURN_START_MS).unref());
+  }
+
+  private begin(thread: string, id: string): void {
+    if (this.ignored.has(thread)) return;
+    const ended = this.running.get(thread)?.ended ?? Promise.withResolvers<void>();
+    this.running.set(thread, { id, isReported: false, isRetrying: false, isAbandoned: false, ended });
+    this.newest.set(thread, id);
+  }
+
+  private add(session: string, turnId: string, item: Item): void {
+    if (beginsReview(item)) this.reviewing.add(session);
+    const turn = this.running.get(session);
+    if (turn?.id !== turnId || !this.sessions.has(session) || this.reviewing.has(session)) return;
+    const { message, calls = [] } = contributionOf(item) ?? {};
+    turn.isReported ||= message?.role === "user";
+    if (!turn.isReported) return;
+    if (message) this.emit({ type: "message", session, turn: turnId, message });
+    for (const call of calls) this.emit({ type: "tool", session, turn: turnId, call });
+  }
+
+  private end(session: string, turn: Turn): void {
+    const running = this.running.get(session);
+    if (running?.isReported) {
+      const given = outcomeOf(turn);
+      const outcome = given === "interrupted" && running.isAbandoned ? "limited" : given;
+      const { error } = turn;
+      this.emit({
+        type: "turn-ended",
+        session,
+        turn: running.id,
+        outcome,
+        error: error ? sentenceOf(error) : undefined,
+        resetsAt: outcome === "limited" ? (this.resetsAt ?? (error ? resetNamedIn(error) : undefined)) : undefined,
+      });
+    }
+    this.forget(session);
+  }
+
+  private forget(thread: string): void {
+    this.running.get(thread)?.ended.resolve();
+    this.running.delete(thread);
+    this.reviewing.delete(thread);
+    clearTimeout(this.expected.get(thread));
+    this.expected.delete(thread);
+  }
+
+  private setRetrying(thread: string, isRetrying: boolean): void {
+    const turn = this.running.get(thread);
+    if (turn) turn.isRetrying = isRetrying;
+  }
+
+  private report(): void {
+    this.change.resolve();
+    this.change = Promise.withResolvers();
+    const state = this.currentState();
+    if (state === this.state) return;
+    this.state = state;
+    this.emit({ type: "state", state, resetsAt: state === "retrying" ? this.resetsAt : undefined });
+  }
+
+  /** Codex calls a thread idle just before it completes the turn, so both count. */
+  private currentState(): State {
+    if ([...this.active.values()].includes(true)) return "needs-user";
+    if ([...this.running.values()].some(({ isRetrying }) => isRetrying)) return "retrying";
+    return this.inFlight + this.expected.size + this.running.size + this.active.size > 0 ? "working" : "idle";
+  }
+}
+
+/** A notification that is not as expected is passed over. */
+function on<T>(shape: z.ZodMiniType<T>, handle: (params: T) => void): (params: unknown) => void {
+  return (params) => {
+    const { data } = z.safeParse(shape, params);
+    if (data) handle(data);
+  };
+}

@@ -1,0 +1,60 @@
+import { RelayError } from "../../system/errors.ts";
+import type { HarnessEvent } from "../events.ts";
+import type { HostOptions, Tui } from "../harness.ts";
+import { splitArguments } from "./args.ts";
+import { CodexConnection } from "./connection.ts";
+import { programIn } from "./install.ts";
+import type { Overrides } from "./overrides.ts";
+import { TuiProxy } from "./proxy.ts";
+import { correctFarewell, Repainter, watchStartup } from "./screen.ts";
+import { AppServer } from "./server.ts";
+import { TuiSocket } from "./socket.ts";
+
+/** Starts `codex --remote` and a back end of its own, with Relay between them. The shared daemon plays no part. */
+export function host(options: HostOptions): Tui {
+  const { scope, directory, pty } = options;
+  const args = splitArguments(options.args, directory, options.session);
+  const program = programIn(directory, options.program);
+  const socket = new TuiSocket(scope);
+  const tui = new CodexTui(options, new AppServer(options, program, args.server), socket, args.overrides);
+  // Without `-C`, a remote TUI has no directory, and `/resume` lists every project.
+  pty.run(scope, [program.path, "--remote", socket.address, "-C", directory, ...args.tui], directory, program.env);
+  return tui;
+}
+
+class CodexTui extends CodexConnection implements Tui {
+  private readonly proxy: TuiProxy;
+  private readonly repainter: Repainter;
+  private readonly stopWatching: () => void;
+
+  constructor(options: HostOptions, server: AppServer, socket: TuiSocket, overrides: Overrides) {
+    super(options, server);
+    this.proxy = new TuiProxy(this, socket, options, overrides);
+    this.repainter = new Repainter(options.pty);
+    this.stopWatching = watchStartup(options.pty, (phase) => this.emit({ type: "startup", phase }));
+    correctFarewell(options.pty, socket.address);
+  }
+
+  override emit(event: HarnessEvent): void {
+    if (event.type === "startup" && event.phase === "ready") this.stopWatching();
+    super.emit(event);
+  }
+
+  hide(): void {
+    this.repainter.hide();
+  }
+
+  repaint(): void {
+    this.repainter.repaint();
+  }
+
+  notice(text: string): void {
+    this.proxy.notice(text);
+  }
+
+  protected async currentThread(): Promise<string> {
+    const { current } = this.proxy.threads;
+    if (current) return current;
+    throw new RelayError("Codex has not opened a session yet.", "Answer what it asks, then send the prompt again.");
+  }
+}

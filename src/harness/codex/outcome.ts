@@ -1,0 +1,35 @@
+import * as z from "zod/mini";
+import type { Outcome } from "../events.ts";
+import type { Turn, TurnError } from "./protocol.ts";
+
+export function outcomeOf({ status, error }: Turn): Outcome {
+  if (status === "completed") return "answered";
+  if (status !== "failed") return "interrupted";
+  return error && isLimit(error) ? "limited" : "failed";
+}
+
+const providerError = z.object({ error: z.object({ message: z.string() }) });
+
+/** For many failures, Codex's message is the provider's JSON body, or ends with it. */
+export function sentenceOf({ message }: TurnError): string {
+  return message.replace(/\{.*\}/s, (body) => {
+    try {
+      return z.parse(providerError, JSON.parse(body)).error.message;
+    } catch {
+      return body;
+    }
+  });
+}
+
+/** Without rate-limit headers, the only trace of the reset is a local time in the message: the day's, or a date's. */
+export function resetNamedIn({ message }: TurnError): number | undefined {
+  const [, day, time] = /try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  if (!time) return undefined;
+  return Date.parse(`${day?.replace(/\w\w,/, ",") ?? new Date().toDateString()} ${time}`) || undefined;
+}
+
+const tooManyRequests = z.record(z.string(), z.object({ httpStatusCode: z.literal(429) }));
+
+function isLimit({ codexErrorInfo: kind }: TurnError): boolean {
+  return typeof kind === "string" ? kind.endsWith("LimitExceeded") : z.safeParse(tooManyRequests, kind).success;
+}

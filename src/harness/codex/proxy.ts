@@ -1,0 +1,140 @@
+import * as z from "zod/mini";
+import type { HostOptions } from "../harness.ts";
+import type { CodexConnection } from "./connection.ts";
+import { unavailable } from "./locks.ts";
+import { type Overrides, withOverrides } from "./overrides.ts";
+import { isPrompt, Prompts } from "./prompts.ts";
+import { type Id, parseMessage, withThread, withThreadId } from "./protocol.ts";
+import type { Reply } from "./server.ts";
+import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
+import { ShownThreads } from "./threads.ts";
+
+const temporary = z.object({ ephemeral: z.literal(true) });
+
+/** Stands between the TUI and its back end. Whatever it has no reason to touch passes as it is. */
+export class TuiProxy {
+  readonly threads: ShownThreads;
+  private readonly prompts: Prompts;
+  /** The server has one connection, greeted once, however often the TUI connects. */
+  private greeting: Promise<Reply> | undefined;
+  private isGreeted = false;
+  /** Tools that the TUI is running for the model. The threads that they open are not the user's doing. */
+  private readonly toolCalls = new Set<Id | undefined>();
+  /** The TUI shows a prompt that the server never got, which breaks Esc Esc until it has reloaded its thread. */
+  private isStale = false;
+  /** Present from the moment the TUI is stale until it has reloaded, which would wipe them. */
+  private heldNotices: string[] | undefined;
+
+  constructor(
+    private readonly codex: CodexConnection,
+    private readonly socket: TuiSocket,
+    private readonly options: HostOptions,
+    private readonly overrides: Overrides,
+  ) {
+    this.threads = new ShownThreads(codex);
+    this.prompts = new Prompts(codex, socket, (reason) => this.dropped(reason));
+    socket.onMessage = (client, line) => this.fromTui(client, line);
+    codex.server.onMessage = (line, method) => this.fromServer(line, method);
+  }
+
+  /** As a reply that the server never wrote: the TUI draws it, and the model does not see it. */
+  notice(text: string): void {
+    if (this.heldNotices) return void this.heldNotices.push(text);
+    const item = { type: "agentMessage", id: crypto.randomUUID(), text, phase: "commentary" };
+    const threadId = this.threads.current;
+    this.socket.notify("item/completed", { threadId, turnId: item.id, item, completedAtMs: Date.now() });
+  }
+
+  private fromServer(line: string, method: string | undefined): void {
+    if (method === "item/tool/call") this.toolCalls.add(parseMessage(line)?.id);
+    this.codex.activity.observe(line, method);
+    this.socket.send(line);
+    this.reloadIfStale();
+  }
+
+  private fromTui(client: Client, line: string): void {
+    const message = parseMessage(line);
+    const { id, method } = message ?? {};
+    if (message && method && id !== undefined) this.handle({ client, id, method, message });
+    else if (method !== "initialized" || !this.isGreeted) {
+      this.isGreeted ||= method === "initialized";
+      this.toolCalls.delete(id);
+      this.codex.server.write(line);
+    }
+  }
+
+  private handle(call: Call): void {
+    const { method, message } = call;
+    const { activity } = this.codex;
+    const thread = z.safeParse(withThreadId, message.params).data?.threadId;
+    if (method === "initialize") void this.greet(call);
+    else if (/^thread\/(start|resume|fork)$/.test(method)) void this.open(call, thread);
+    else if (!thread || activity.ignored.has(thread)) this.forward(call);
+    else if (isPrompt(call)) this.prompts.take(call, thread, this.threads.sessionOf(thread));
+    else if (method === "turn/interrupt" && this.prompts.cancel(call, thread)) return;
+    else if (method === "thread/unsubscribe") this.unsubscribe(call, thread);
+    else this.forward(call, (reply) => thread === this.options.session && this.checkLaunch(thread, reply));
+  }
+
+  private forward({ client, id, message }: Call, onReply?: (reply: Reply) => void): void {
+    this.codex.server.call(message, (reply) => {
+      onReply?.(reply);
+      client.send(reply.addressedTo(id));
+    });
+  }
+
+  private async greet({ client, id, message }: Call): Promise<void> {
+    this.greeting ??= new Promise((resolve) => this.codex.server.call(message, resolve));
+    client.send((await this.greeting).addressedTo(id));
+  }
+
+  private async open(call: Call, source: string | undefined): Promise<void> {
+    const { params } = call.message;
+    const isUsers = this.toolCalls.size === 0;
+    const isTemporary = z.safeParse(temporary, params).success;
+    // Resuming moves a thread to the TUI's directory, so its own is read first.
+    const stored = source ? await this.codex.thread("thread/read", { threadId: source }).catch(() => {}) : undefined;
+    const message = {
+      ...call.message,
+      params: isTemporary ? params : withOverrides(params, this.overrides, this.options.directory),
+    };
+    this.codex.server.call(message, (reply) => {
+      const thread = reply.read(withThread)?.thread;
+      if (source) this.checkLaunch(source, reply);
+      call.client.send(reply.addressedTo(call.id));
+      if (thread && (isUsers || isTemporary)) this.threads.opened(thread, source && (stored ?? thread).cwd);
+      if (!this.isStale && !isTemporary) this.showHeldNotices();
+    });
+  }
+
+  /** Later on, the TUI's own screen for a missing or locked thread leaves the user somewhere to go. */
+  private checkLaunch(thread: string, { error: reason }: Reply): void {
+    const error = reason !== undefined && !this.threads.current && unavailable(thread, reason);
+    if (error) this.codex.emit({ type: "failed", error });
+  }
+
+  /** The TUI can leave a thread that is still working, but Relay has to hear how its turn ends. */
+  private unsubscribe(call: Call, thread: string): void {
+    if (this.codex.activity.running.has(thread)) respond(call, { status: "unsubscribed" });
+    else this.forward(call);
+  }
+
+  private dropped(reason: string | undefined): void {
+    this.isStale = true;
+    this.heldNotices ??= [];
+    if (reason) this.heldNotices.push(reason);
+    this.reloadIfStale();
+  }
+
+  private reloadIfStale(): void {
+    if (!this.isStale || this.prompts.isWaiting || !this.codex.activity.isIdle) return;
+    this.isStale = false;
+    this.socket.hangUp();
+  }
+
+  private showHeldNotices(): void {
+    const notices = this.heldNotices ?? [];
+    this.heldNotices = undefined;
+    for (const text of notices) this.notice(text);
+  }
+}
