@@ -94,7 +94,7 @@ export interface Tui extends Connection {
   hide?(): void;
   /** Makes the TUI draw all of its screen again. Relay has already restored its terminal modes. */
   repaint(): void;
-  /** Shows one line inside the TUI, out of the model's sight. Called only when `ready` or gateless. */
+  /** Shows one line inside the TUI, out of the model's sight. Called only when `ready`, and never when gateless. */
   notice(text: string): void;
   /** The composer's text, where the harness can tell. Otherwise Relay goes by the keys typed. */
   draft?(): Promise<string | undefined>;

@@ -43,8 +43,9 @@ export function harnessNamed(name: string): HarnessEntry {
   return entry;
 }
 
+/** A stored turn may name a harness that this Relay does not have. */
 export function labelOf(name: string): string {
-  return harnessNamed(name).label;
+  return harnesses.find((harness) => harness.name === name)?.label ?? name;
 }
 
 export function isInstalled(name: string): boolean {

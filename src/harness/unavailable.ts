@@ -4,6 +4,7 @@ import { RelayError } from "../system/errors.ts";
 export class SessionUnavailable extends RelayError {
   private constructor(
     readonly reason: "missing" | "open",
+    readonly session: string,
     problem: string,
     nextStep: string,
   ) {
@@ -11,12 +12,13 @@ export class SessionUnavailable extends RelayError {
   }
 
   static missing(label: string, session: string): SessionUnavailable {
-    return new SessionUnavailable("missing", `${label} has no session ${session}.`, "See `relay sessions --all`.");
+    const problem = `${label} has no session ${session}.`;
+    return new SessionUnavailable("missing", session, problem, "See `relay sessions --all`.");
   }
 
   /** `where` completes "is open in", as in "another Codex (pid 4120)". */
   static open(label: string, session: string, where: string): SessionUnavailable {
     const problem = `${label} session ${session} is open in ${where}.`;
-    return new SessionUnavailable("open", problem, "Close it there, or begin another task with `relay new`.");
+    return new SessionUnavailable("open", session, problem, "Close it there, or begin another task with `relay new`.");
   }
 }

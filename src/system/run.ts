@@ -45,7 +45,10 @@ class Run {
   }
 
   private save(): void {
-    writePrivateFile(this.record, JSON.stringify({ owner: ownId(), folder: this.folder, children: [...this.children] }));
+    writePrivateFile(
+      this.record,
+      JSON.stringify({ owner: ownId(), folder: this.folder, children: [...this.children] }),
+    );
   }
 
   private finish(): void {

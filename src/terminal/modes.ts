@@ -34,6 +34,11 @@ export class Modes {
     return this.privateModes.get(BRACKETED_PASTE) === true;
   }
 
+  /** With kitty's first flag, the Escape key has a sequence of its own and a lone ESC is always the start of one. */
+  get disambiguatesEscape(): boolean {
+    return ((this.keyboardStack.at(-1) ?? 0) & 1) === 1;
+  }
+
   track(output: Bytes): void {
     for (const sequence of output.match(SEQUENCE) ?? []) {
       const final = sequence.at(-1);
@@ -67,6 +72,10 @@ export class Modes {
     ].join("");
   }
 
+  private get keyboardStack(): number[] {
+    return this.isAlternateScreen ? this.keyboard.alternate : this.keyboard.main;
+  }
+
   private changedModes(): [number, boolean][] {
     return [...this.privateModes].filter(([mode, isSet]) => isSet !== SET_AT_START.has(mode));
   }
@@ -83,7 +92,7 @@ export class Modes {
 
   private setKeyboard(sequence: Bytes): void {
     const [, action, first, how] = /^\x1b\[([<=>])(\d*)(?:;(\d*))?u$/.exec(sequence) ?? [];
-    const stack = this.isAlternateScreen ? this.keyboard.alternate : this.keyboard.main;
+    const stack = this.keyboardStack;
     const value = Number(first);
     if (action === ">") stack.push(value);
     if (action === "<") {

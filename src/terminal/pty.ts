@@ -23,6 +23,7 @@ export class Pty {
   readonly exited = this.exit.promise;
   private child: Subprocess | undefined;
   private isShrunk = false;
+  private unwritten: Bytes = "";
 
   constructor(private size: Size) {}
 
@@ -67,8 +68,15 @@ export class Pty {
     clearTimeout(timer);
   }
 
+  /** What came in one read goes out in one write, since TUIs tell typing from pasting by that. */
   write(input: Bytes): void {
-    this.terminal?.write(Buffer.from(input, "latin1"));
+    if (!this.unwritten) {
+      queueMicrotask(() => {
+        this.terminal?.write(Buffer.from(this.unwritten, "latin1"));
+        this.unwritten = "";
+      });
+    }
+    this.unwritten += input;
   }
 
   signal(signal: NodeJS.Signals): void {
@@ -98,7 +106,7 @@ export class Pty {
   private receive(chunk: Bytes): void {
     const output = this.transform(this.chunker.push(chunk));
     if (!output) return;
-    for (const listener of this.listeners) listener(output);
     this.modes.track(output);
+    for (const listener of this.listeners) listener(output);
   }
 }

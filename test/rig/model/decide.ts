@@ -62,7 +62,7 @@ function namedCall(prompt: string): ToolCall | undefined {
   return name && json ? { namespace, name, input: JSON.parse(json) } : undefined;
 }
 
-function shellCall({ harness, prompt }: ModelRequest, command: string | undefined): ToolCall | undefined {
+export function shellCall({ harness, prompt }: ModelRequest, command: string | undefined): ToolCall | undefined {
   if (command === undefined) return undefined;
   if (harness !== "codex") {
     return { name: harness === "claude" ? "Bash" : "bash", input: { command, description: "Scripted command" } };

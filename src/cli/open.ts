@@ -1,0 +1,44 @@
+import { harnessNamed, harnessNames, installedOf, isInstalled, programOf } from "../harness/registry.ts";
+import { RelayError } from "../system/errors.ts";
+import { lockCheckout, realDirectory } from "../task/checkout.ts";
+import { openStore } from "../task/store.ts";
+import { createTask, currentTask } from "../task/tasks.ts";
+import { parseChord } from "../terminal/chord.ts";
+import { Workspace } from "../workspace/workspace.ts";
+
+export interface OpenRequest {
+  directory: string;
+  harness: string | undefined;
+  args: string[];
+}
+
+/** `relay [harness] [dir]`: hosts the directory's current task until the user quits. */
+export async function open(request: OpenRequest): Promise<void> {
+  const directory = realDirectory(request.directory);
+  if (request.harness) programOf(harnessNamed(request.harness));
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    throw new RelayError("Relay needs a terminal to show a harness in.", "In a script, use `relay ask`.");
+  }
+  const members = harnessNames;
+
+  const store = openStore();
+  await lockCheckout(store, directory);
+  const current = currentTask(store, directory);
+  const active =
+    current && members.includes(current.harness) && isInstalled(current.harness) ? current.harness : undefined;
+  const harness = request.harness ?? active ?? installedOf(members)[0];
+
+  const ending = new AbortController();
+  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const) process.on(signal, () => ending.abort());
+  const workspace = new Workspace({
+    store,
+    task: current ?? createTask(store, directory, harness),
+    first: { harness, args: request.args },
+    members,
+    switchKey: parseChord("ctrl+q"),
+    keepWarmMs: 900_000,
+    onLimit: "notify",
+    defaultArgs: () => [],
+  });
+  await workspace.run(ending.signal);
+}

@@ -1,0 +1,58 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RelayError } from "../system/errors.ts";
+import { isAlive, ownId, type ProcessId } from "../system/process-id.ts";
+import { sweep } from "../system/sweep.ts";
+import { type Store, transact } from "./store.ts";
+import { endTurn } from "./turns.ts";
+
+/** The real path of a directory that the user named. */
+export function realDirectory(path: string): string {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  if (stats?.isDirectory()) return realpathSync(path);
+  throw new RelayError(`${path} ${stats ? "is not a directory" : "does not exist"}.`, "Name a directory to work in.");
+}
+
+/** The root of the git checkout that holds a directory. Outside git, a directory is its own checkout. */
+export function checkoutOf(directory: string): string {
+  for (let folder = directory; ; folder = dirname(folder)) {
+    // In a worktree or a submodule, `.git` is a file.
+    if (existsSync(join(folder, ".git"))) return folder;
+    if (folder === dirname(folder)) return directory;
+  }
+}
+
+/** The Relay that runs agents in a checkout. A lock names its process, so it lapses when that dies. */
+export function holderOf(store: Store, root: string): ProcessId | undefined {
+  const holder = store.query<ProcessId, [string]>("SELECT pid, started FROM checkout WHERE root = ?").get(root);
+  return holder && isAlive(holder) ? holder : undefined;
+}
+
+/** Takes the right to run agents in a directory's checkout, for as long as this process lives. */
+export async function lockCheckout(store: Store, directory: string): Promise<void> {
+  const root = checkoutOf(directory);
+  transact(store, () => {
+    const holder = holderOf(store, root);
+    if (holder) {
+      throw new RelayError(
+        `Another Relay (pid ${holder.pid}) is running agents in ${root}.`,
+        "Use that one, quit it, or work in a separate git worktree.",
+      );
+    }
+    endAbandonedTurns(store, root);
+    const { pid, started } = ownId();
+    store.query("INSERT OR REPLACE INTO checkout (root, pid, started) VALUES (?, ?, ?)").run(root, pid, started);
+  });
+  // The last holder's back ends may outlive it by a moment, with a turn still running.
+  await sweep();
+}
+
+/** Marks the turns that a dead Relay left running. Call it only while nobody holds the checkout. */
+export function endAbandonedTurns(store: Store, root: string): void {
+  const running = store
+    .query<{ id: number; directory: string }, []>(
+      "SELECT turn.id, directory FROM turn INDEXED BY turn_running JOIN task ON task.id = turn.task WHERE outcome IS NULL",
+    )
+    .all();
+  for (const { id, directory } of running) if (checkoutOf(directory) === root) endTurn(store, id, "interrupted");
+}

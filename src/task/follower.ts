@@ -1,0 +1,155 @@
+import { existsSync, realpathSync } from "node:fs";
+import type { HarnessEvent } from "../harness/events.ts";
+import type { Connection, GatedPrompt } from "../harness/harness.ts";
+import { labelOf } from "../harness/registry.ts";
+import { checkHandoffs, dropLostHandoffs, dueHandoff, recordHandoff } from "./ledger.ts";
+import { type Reconciliation, reconcile } from "./reconcile.ts";
+import { Recorder } from "./recorder.ts";
+import { bindSession, findSession, type Session, sessionOf } from "./sessions.ts";
+import { explain, type Store } from "./store.ts";
+import { createTask, type Task, taskById } from "./tasks.ts";
+
+export interface FollowerOptions {
+  store: Store;
+  harness: string;
+  task: Task;
+  connection: Promise<Connection>;
+  /** The user has moved this harness to another task. */
+  onTask(task: Task): void;
+  onNotice(text: string): void;
+}
+
+/** Keeps the store in step with one running harness, hosted or headless, and delivers its handoffs. */
+export class Follower {
+  /** Undefined while the harness shows a session of another directory. */
+  task: Task | undefined;
+  private readonly directory: string;
+  private readonly recorder: Recorder;
+  /** Sessions whose prompt has passed the gate, until that turn ends. */
+  private readonly admitted = new Set<string>();
+  /** Reading a session and delivering to it must not overlap. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly options: FollowerOptions) {
+    this.task = options.task;
+    this.directory = options.task.directory;
+    this.recorder = new Recorder(options.store, options.harness, options.onNotice);
+  }
+
+  follow(event: HarnessEvent): void {
+    try {
+      this.handle(event);
+    } catch (error) {
+      this.options.onNotice(explain(error));
+    }
+  }
+
+  /** Resolves once the store has all that this harness has reported. Rejects while the store refuses writes. */
+  async caughtUp(): Promise<void> {
+    await this.queue;
+    this.recorder.flush();
+  }
+
+  /** Hands the prompt's session what it has not seen. The caller holds the baton. */
+  admit(prompt: GatedPrompt): Promise<void> {
+    return this.enqueue(async () => {
+      const { store, harness, connection } = this.options;
+      if (this.admitted.has(prompt.session) || this.recorder.isRunning(prompt.session)) return;
+      this.recorder.flush();
+      const session =
+        findSession(store, harness, prompt.session) ??
+        (this.task && bindSession(store, this.task.id, harness, prompt.session));
+      if (!session) return;
+      await checkHandoffs(store, session, await connection);
+      prompt.signal?.throwIfAborted();
+      dropLostHandoffs(store, session);
+      this.recorder.expectTurn(session);
+      const handoff = dueHandoff(store, session.task, session);
+      if (handoff) {
+        recordHandoff(store, session, handoff);
+        await prompt.deliver({ tag: handoff.tag, text: handoff.text });
+      }
+      this.admitted.add(prompt.session);
+    });
+  }
+
+  /** Call once the harness has ended. Unless that was orderly, its sessions are checked when they next open. */
+  close(wasOrderly: boolean): void {
+    this.recorder.endRunningTurns();
+    if (wasOrderly) this.recorder.settle();
+  }
+
+  private handle(event: HarnessEvent): void {
+    switch (event.type) {
+      case "turn-ended":
+        this.admitted.delete(event.session);
+        this.recorder.record(event);
+        break;
+      case "message":
+      case "tool":
+        this.recorder.record(event);
+        break;
+      case "state":
+        if (event.state !== "idle") break;
+        this.admitted.clear();
+        this.recorder.endRunningTurns();
+        break;
+      case "session-cleared":
+        this.moveTo(this.emptyTask());
+        break;
+      case "session-opened":
+        this.open(event.session, event.directory);
+        break;
+      case "rewound":
+        this.reconcile(findSession(this.options.store, this.options.harness, event.session), "rewound");
+        break;
+    }
+  }
+
+  private open(nativeId: string, directory: string): void {
+    const { store, harness, onNotice } = this.options;
+    const known = findSession(store, harness, nativeId);
+    const home = known ? taskById(store, known.task).directory : realPath(directory);
+    if (home !== this.directory) {
+      this.task = undefined;
+      onNotice(`This session belongs to ${home}, so it is not merged into the task here. Run relay there to carry it.`);
+      return;
+    }
+    const session = known ?? bindSession(store, this.emptyTask().id, harness, nativeId);
+    this.reconcile(session, "opened");
+    this.moveTo(taskById(store, session.task));
+  }
+
+  /** The present task if nothing has happened in it, so that empty ones do not pile up. */
+  private emptyTask(): Task {
+    const { store, harness } = this.options;
+    const task = this.task && taskById(store, this.task.id);
+    const isUntouched = task?.messageCount === 0 && !sessionOf(store, task.id, harness);
+    return isUntouched ? task : createTask(store, this.directory, harness);
+  }
+
+  private moveTo(task: Task): void {
+    if (task.id === this.task?.id) return;
+    this.task = task;
+    this.options.onTask(task);
+  }
+
+  private reconcile(session: Session | null, cause: Reconciliation["cause"]): void {
+    if (!session) return;
+    const { store, harness, connection, onNotice } = this.options;
+    this.enqueue(async () => {
+      this.recorder.flush();
+      await reconcile({ store, session, connection: await connection, cause, onDamage: onNotice });
+    }).catch((error) => onNotice(`The history of this ${labelOf(harness)} session was not read. ${explain(error)}`));
+  }
+
+  private enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}

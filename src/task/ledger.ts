@@ -1,0 +1,159 @@
+import type { Connection, Handoff } from "../harness/harness.ts";
+import { frameHandoff } from "./handoff.ts";
+import type { Session } from "./sessions.ts";
+import type { Store } from "./store.ts";
+import { readTurn, type Turn, type TurnRow } from "./turns.ts";
+
+/**
+ * How much of a task a session has been told. Turns are numbered in order, and so is each flip of a turn between live
+ * and withdrawn, so two numbers say what the session believes about every turn.
+ */
+interface Cursor {
+  throughTurn: number;
+  throughFlip: number;
+}
+
+interface HandoffRow extends Cursor {
+  id: number;
+  tag: string;
+  /** The session's own newest turn at delivery, or 0. */
+  afterTurn: number;
+}
+
+export interface DueHandoff extends Handoff, Cursor {
+  afterTurn: number;
+}
+
+/** The handoff that is due, in figures. */
+export interface Backlog {
+  turnCount: number;
+  messageCount: number;
+  harnesses: string[];
+  withdrawnCount: number;
+}
+
+type Range = { task: string; session: number; seenTurn: number; seenFlip: number; throughTurn: number };
+
+const FOREIGN = "turn.task = $task AND turn.session IS NOT $session";
+/** Turns that the session has not been told of. */
+const NEW = `turn WHERE ${FOREIGN} AND id > $seenTurn AND id <= $throughTurn AND NOT withdrawn`;
+/** Turns that it was told of, and that have flipped an odd number of times since. */
+const FLIPPED = `flip CROSS JOIN turn ON turn.id = flip.turn
+  WHERE flip.id > $seenFlip AND ${FOREIGN} AND turn.id <= $seenTurn GROUP BY turn.id HAVING count(*) % 2`;
+
+/** Null stands for a session that does not exist yet. */
+export function backlogOf(store: Store, task: string, session: Session | null): Backlog {
+  const range = rangeOf(store, task, session);
+  const { restored, withdrawn } = flippedIn(store, range);
+  const fresh = store
+    .query<{ turns: number; messages: number; harnesses: string | null }, Range>(
+      `SELECT count(*) AS turns, total(messageCount) AS messages, group_concat(DISTINCT harness) AS harnesses FROM ${NEW}`,
+    )
+    .get(range);
+  return {
+    turnCount: (fresh?.turns ?? 0) + restored.length,
+    messageCount: restored.reduce((count, turn) => count + turn.messageCount, fresh?.messages ?? 0),
+    harnesses: [...new Set([...restored.map(({ harness }) => harness), ...(fresh?.harnesses?.split(",") ?? [])])],
+    withdrawnCount: withdrawn.length,
+  };
+}
+
+/** The same store always gives the same text, so what `relay handoff` prints is what the gate delivers. */
+export function dueHandoff(store: Store, task: string, session: Session | null): DueHandoff | undefined {
+  const { turnCount, messageCount, withdrawnCount } = backlogOf(store, task, session);
+  if (turnCount + withdrawnCount === 0) return undefined;
+
+  const range = rangeOf(store, task, session);
+  const { restored, withdrawn } = flippedIn(store, range);
+  const { throughTurn } = range;
+  const throughFlip = numberFrom(
+    store,
+    "SELECT max(flip.id) FROM flip CROSS JOIN turn ON turn.id = flip.turn WHERE task = ?",
+    task,
+  );
+  const afterTurn = newestTurnOf(store, range.session);
+  const tag = Bun.hash(
+    `${task} ${afterTurn} ${range.seenTurn} ${range.seenFlip} ${throughTurn} ${throughFlip}`,
+  ).toString(36);
+  const opening = restored[0] ?? store.query<TurnRow, Range>(`SELECT * FROM ${NEW} ORDER BY id LIMIT 1`).get(range);
+
+  function* newestFirst(): Generator<Turn> {
+    const newest = store.query<TurnRow, Range>(`SELECT * FROM ${NEW} ORDER BY id DESC LIMIT 1`);
+    for (let row = newest.get(range); row; row = newest.get({ ...range, throughTurn: row.id - 1 })) {
+      yield readTurn(store, row);
+    }
+    for (const row of restored.toReversed()) yield readTurn(store, row);
+  }
+
+  const text = frameHandoff({
+    tag,
+    opening: opening ? readTurn(store, opening) : undefined,
+    newestFirst: newestFirst(),
+    messageCount,
+    withdrawn: withdrawn.map((row) => readTurn(store, row)),
+  });
+  return { tag, text, afterTurn, throughTurn, throughFlip };
+}
+
+/** Written ahead of the delivery. Until a turn follows it, `checkHandoffs` asks the session whether it arrived. */
+export function recordHandoff(store: Store, session: Session, handoff: DueHandoff): void {
+  store
+    .query("INSERT INTO handoff (session, tag, afterTurn, throughTurn, throughFlip) VALUES (?, ?, ?, ?, ?)")
+    .run(session.id, handoff.tag, handoff.afterTurn, handoff.throughTurn, handoff.throughFlip);
+}
+
+/**
+ * Settles which handoffs the session still holds, among those delivered since `anchor`, a turn known to be in it.
+ * One is lost with the turn before it and proven by a turn after it. In between, only the session knows.
+ */
+export async function checkHandoffs(
+  store: Store,
+  session: Session,
+  connection: Connection,
+  anchor = newestTurnOf(store, session.id),
+): Promise<void> {
+  const recent = store
+    .query<HandoffRow, [number, number]>("SELECT * FROM handoff WHERE session = ? AND throughTurn >= ?")
+    .all(session.id, anchor);
+  const newestTurn = newestTurnOf(store, session.id);
+  for (const { id, tag, afterTurn, throughTurn } of recent) {
+    const isHeld =
+      afterTurn <= newestTurn && (newestTurn > throughTurn || (await connection.holds(session.nativeId, tag)));
+    store.query("UPDATE handoff SET held = ? WHERE id = ?").run(Number(isHeld), id);
+  }
+}
+
+/** A redo can bring a lost handoff back, but only until the session goes on with another turn. */
+export function dropLostHandoffs(store: Store, session: Session): void {
+  store.query("DELETE FROM handoff WHERE session = ? AND NOT held").run(session.id);
+}
+
+function rangeOf(store: Store, task: string, session: Session | null): Range {
+  const id = session?.id ?? 0;
+  const seen = store
+    .query<Cursor, [number]>(
+      "SELECT * FROM handoff WHERE session = ? AND held ORDER BY throughTurn DESC, id DESC LIMIT 1",
+    )
+    .get(id);
+  // A turn that still runs is handed over when it has ended, and what came after it waits with it.
+  const running = numberFrom(
+    store,
+    "SELECT min(id) FROM turn INDEXED BY turn_running WHERE task = ? AND outcome IS NULL",
+    task,
+  );
+  const throughTurn = running > 0 ? running - 1 : numberFrom(store, "SELECT max(id) FROM turn WHERE task = ?", task);
+  return { task, session: id, seenTurn: seen?.throughTurn ?? 0, seenFlip: seen?.throughFlip ?? 0, throughTurn };
+}
+
+function flippedIn(store: Store, range: Range): Record<"restored" | "withdrawn", TurnRow[]> {
+  const rows = store.query<TurnRow, Range>(`SELECT turn.* FROM ${FLIPPED} ORDER BY turn.id`).all(range);
+  return { restored: rows.filter((row) => !row.withdrawn), withdrawn: rows.filter((row) => row.withdrawn) };
+}
+
+function newestTurnOf(store: Store, session: number): number {
+  return numberFrom(store, "SELECT max(id) FROM turn WHERE session = ? AND withdrawn = 0", session);
+}
+
+function numberFrom(store: Store, sql: string, parameter: string | number): number {
+  return Number(store.query(sql).values(parameter)[0]?.[0]);
+}

@@ -1,0 +1,112 @@
+/**
+ * Entry n takes a store from format n to format n + 1. A released entry never changes: add another.
+ * docs/storage.md describes the result.
+ */
+export const migrations: readonly string[] = [
+  `
+  CREATE TABLE task (
+    id TEXT PRIMARY KEY,
+    directory TEXT NOT NULL,
+    title TEXT,
+    harness TEXT NOT NULL,
+    messageCount INTEGER NOT NULL DEFAULT 0,
+    createdAt INTEGER NOT NULL,
+    updatedAt INTEGER NOT NULL,
+    selection INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX task_by_directory ON task (directory, selection);
+
+  CREATE TABLE model (
+    task TEXT NOT NULL REFERENCES task ON DELETE CASCADE,
+    harness TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (task, harness)
+  ) STRICT;
+
+  CREATE TABLE session (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL REFERENCES task ON DELETE CASCADE,
+    harness TEXT NOT NULL,
+    nativeId TEXT NOT NULL,
+    unsettled INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (task, harness),
+    UNIQUE (harness, nativeId)
+  ) STRICT;
+
+  CREATE TABLE turn (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL REFERENCES task ON DELETE CASCADE,
+    harness TEXT NOT NULL,
+    session INTEGER REFERENCES session ON DELETE SET NULL,
+    nativeId TEXT NOT NULL,
+    outcome TEXT CHECK (outcome IN ('answered', 'interrupted', 'failed', 'limited')),
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    messageCount INTEGER NOT NULL DEFAULT 0,
+    startedAt INTEGER NOT NULL,
+    UNIQUE (session, nativeId)
+  ) STRICT;
+  CREATE INDEX turn_by_task ON turn (task, id, withdrawn, session, messageCount, harness);
+  CREATE INDEX turn_by_session ON turn (session, withdrawn, id);
+  CREATE INDEX turn_running ON turn (task) WHERE outcome IS NULL;
+
+  CREATE TABLE message (
+    id INTEGER PRIMARY KEY,
+    turn INTEGER NOT NULL REFERENCES turn ON DELETE CASCADE,
+    role TEXT NOT NULL CHECK (role IN ('user', 'assistant')),
+    attachments TEXT,
+    createdAt INTEGER NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX message_by_turn ON message (turn);
+
+  CREATE TABLE step (
+    id INTEGER PRIMARY KEY,
+    turn INTEGER NOT NULL REFERENCES turn ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('command', 'file')),
+    text TEXT NOT NULL,
+    exitCode INTEGER
+  ) STRICT;
+  CREATE INDEX step_by_turn ON step (turn);
+
+  CREATE TABLE flip (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    turn INTEGER NOT NULL REFERENCES turn ON DELETE CASCADE
+  ) STRICT;
+  CREATE INDEX flip_by_turn ON flip (turn);
+
+  CREATE TABLE handoff (
+    id INTEGER PRIMARY KEY,
+    session INTEGER NOT NULL REFERENCES session ON DELETE CASCADE,
+    tag TEXT NOT NULL,
+    afterTurn INTEGER NOT NULL,
+    throughTurn INTEGER NOT NULL,
+    throughFlip INTEGER NOT NULL,
+    held INTEGER NOT NULL DEFAULT 1
+  ) STRICT;
+  CREATE INDEX handoff_by_session ON handoff (session, throughTurn);
+
+  CREATE TABLE checkout (root TEXT PRIMARY KEY, pid INTEGER NOT NULL, started TEXT NOT NULL) STRICT;
+
+  CREATE VIRTUAL TABLE search USING fts5 (text, content = 'message', content_rowid = 'id', tokenize = 'porter unicode61');
+
+  CREATE TRIGGER message_added AFTER INSERT ON message BEGIN
+    INSERT INTO search (rowid, text) VALUES (new.id, new.text);
+    UPDATE turn SET messageCount = messageCount + 1 WHERE id = new.turn;
+  END;
+  CREATE TRIGGER message_changed AFTER UPDATE OF text ON message BEGIN
+    INSERT INTO search (search, rowid, text) VALUES ('delete', old.id, old.text);
+    INSERT INTO search (rowid, text) VALUES (new.id, new.text);
+  END;
+  CREATE TRIGGER message_removed AFTER DELETE ON message BEGIN
+    INSERT INTO search (search, rowid, text) VALUES ('delete', old.id, old.text);
+  END;
+  CREATE TRIGGER turn_counted AFTER UPDATE OF messageCount, withdrawn ON turn BEGIN
+    UPDATE task
+    SET messageCount = messageCount + new.messageCount * (NOT new.withdrawn) - old.messageCount * (NOT old.withdrawn)
+    WHERE id = new.task;
+  END;
+  CREATE TRIGGER turn_flipped AFTER UPDATE OF withdrawn ON turn WHEN new.withdrawn != old.withdrawn BEGIN
+    INSERT INTO flip (turn) VALUES (new.id);
+  END;
+  `,
+];

@@ -1,0 +1,43 @@
+import { type Store, transact } from "./store.ts";
+
+/** A harness's session, bound to a task. */
+export interface Session {
+  id: number;
+  task: string;
+  harness: string;
+  nativeId: string;
+  /** 1 from a prompt until an orderly stop. After a crash, Relay and the session may each know more than the other. */
+  unsettled: number;
+}
+
+export function sessionOf(store: Store, task: string, harness: string): Session | null {
+  return store
+    .query<Session, [string, string]>("SELECT * FROM session WHERE task = ? AND harness = ?")
+    .get(task, harness);
+}
+
+export function findSession(store: Store, harness: string, nativeId: string): Session | null {
+  return store
+    .query<Session, [string, string]>("SELECT * FROM session WHERE harness = ? AND nativeId = ?")
+    .get(harness, nativeId);
+}
+
+/** Binds a session to a task, in place of any other of its harness. */
+export function bindSession(store: Store, task: string, harness: string, nativeId: string): Session {
+  return transact(store, () => {
+    retireSession(store, task, harness);
+    const { lastInsertRowid } = store
+      .query("INSERT INTO session (task, harness, nativeId) VALUES (?, ?, ?)")
+      .run(task, harness, nativeId);
+    return { id: Number(lastInsertRowid), task, harness, nativeId, unsettled: 0 };
+  });
+}
+
+/** Its turns stay in the task, and the next session of that harness is handed them like any others. */
+export function retireSession(store: Store, task: string, harness: string): void {
+  store.query("DELETE FROM session WHERE task = ? AND harness = ?").run(task, harness);
+}
+
+export function setUnsettled(store: Store, session: number, isUnsettled: boolean): void {
+  store.query("UPDATE session SET unsettled = ? WHERE id = ?").run(Number(isUnsettled), session);
+}

@@ -1,0 +1,57 @@
+import { Database } from "bun:sqlite";
+import { closeSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, messageOf, RelayError } from "../system/errors.ts";
+import { dataPath, makePrivateFolder } from "../system/paths.ts";
+import { migrations } from "./migrations.ts";
+
+export type Store = Database;
+
+export function storePath(): string {
+  return dataPath("relay.db");
+}
+
+export function openStore(path = storePath()): Store {
+  makePrivateFolder(dirname(path));
+  // SQLite gives its journal files the mode of the database, and would create that readable by all.
+  closeSync(openSync(path, "a", 0o600));
+  const store = new Database(path, { strict: true });
+  store.run("PRAGMA busy_timeout = 10000");
+  if (formatOf(store) < migrations.length) migrate(store);
+  // In WAL mode NORMAL loses nothing when a process dies, and keeps the disk's latency out of the gate.
+  store.run("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+  return store;
+}
+
+/** Takes the write lock first, since a reader that turns writer fails at once when another Relay has written. */
+export function transact<T>(store: Store, work: () => T): T {
+  return store.transaction(work).immediate();
+}
+
+/** Any error as a sentence. SQLite's own say neither which file nor what to do. */
+export function explain(error: unknown): string {
+  const code = codeOf(error) ?? "";
+  if (!/^SQLITE_|^ENOSPC$/.test(code)) return messageOf(error);
+  const problem = `Relay cannot use its store, ${storePath()}: ${messageOf(error)}.`;
+  const mayBeFull = /FULL|IOERR|ENOSPC/.test(code);
+  return `${problem} ${mayBeFull ? "Free some disk space and try again." : "Run `relay doctor`."}`;
+}
+
+function formatOf(store: Store): number {
+  const format = store.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+  if (format <= migrations.length) return format;
+  store.close();
+  throw new RelayError(
+    `${store.filename} is from a newer Relay: it has format ${format}, and this one reads up to ${migrations.length}.`,
+    "Upgrade Relay, or set RELAY_DATA_DIR to another folder.",
+  );
+}
+
+function migrate(store: Store): void {
+  store.run("PRAGMA journal_mode = WAL");
+  transact(store, () => {
+    // Read again under the lock: another Relay may have got here first.
+    for (const migration of migrations.slice(formatOf(store))) store.run(migration);
+    store.run(`PRAGMA user_version = ${migrations.length}`);
+  });
+}

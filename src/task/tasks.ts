@@ -1,0 +1,50 @@
+import { RelayError } from "../system/errors.ts";
+import type { Store } from "./store.ts";
+
+export interface Task {
+  id: string;
+  /** A real path, with no symlink in it. */
+  directory: string;
+  title: string | null;
+  /** The active harness. */
+  harness: string;
+  /** Withdrawn turns do not count. */
+  messageCount: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+const COLUMNS = "id, directory, title, harness, messageCount, createdAt, updatedAt";
+const NEXT_SELECTION = "(SELECT coalesce(max(selection), 0) + 1 FROM task WHERE directory = $directory)";
+
+/** Creates a task and makes it its directory's current one. */
+export function createTask(store: Store, directory: string, harness: string, title: string | null = null): Task {
+  const id = crypto.randomUUID();
+  store
+    .query(
+      `INSERT INTO task (id, directory, title, harness, createdAt, updatedAt, selection)
+       VALUES ($id, $directory, $title, $harness, $now, $now, ${NEXT_SELECTION})`,
+    )
+    .run({ id, directory, title, harness, now: Date.now() });
+  return taskById(store, id);
+}
+
+export function taskById(store: Store, id: string): Task {
+  const task = store.query<Task, [string]>(`SELECT ${COLUMNS} FROM task WHERE id = ?`).get(id);
+  if (!task) throw new RelayError(`There is no task ${id}.`, "See `relay list`.");
+  return task;
+}
+
+/** The task that was last created or selected in this very directory. */
+export function currentTask(store: Store, directory: string): Task | null {
+  return store
+    .query<Task, [string]>(`SELECT ${COLUMNS} FROM task WHERE directory = ? ORDER BY selection DESC LIMIT 1`)
+    .get(directory);
+}
+
+/** Makes a task its directory's current one, with `harness` active. */
+export function selectTask(store: Store, { id, directory }: Task, harness: string): void {
+  store
+    .query(`UPDATE task SET harness = $harness, selection = ${NEXT_SELECTION} WHERE id = $id`)
+    .run({ id, directory, harness });
+}

@@ -1,0 +1,98 @@
+import type { Message, Outcome } from "../harness/events.ts";
+import { shorten } from "../system/text.ts";
+import type { Session } from "./sessions.ts";
+import type { Store } from "./store.ts";
+import type { Step } from "./trail.ts";
+
+export interface Turn {
+  id: number;
+  harness: string;
+  /** Null while it runs. */
+  outcome: Outcome | null;
+  messages: StoredMessage[];
+  trail: Step[];
+}
+
+export interface StoredMessage {
+  role: Message["role"];
+  text: string;
+  /** Their names, separated by commas. */
+  attachments: string | null;
+  createdAt: number;
+}
+
+export interface TurnRow {
+  id: number;
+  harness: string;
+  outcome: Outcome | null;
+  withdrawn: number;
+  messageCount: number;
+}
+
+const TITLE_LENGTH = 60;
+
+/** A task's turns, oldest first, one in memory at a time. Withdrawn ones are left out. */
+export function* historyOf(store: Store, task: string): Generator<Turn> {
+  const next = store.query<TurnRow, [string, number]>(
+    "SELECT * FROM turn WHERE task = ? AND id > ? AND NOT withdrawn ORDER BY id LIMIT 1",
+  );
+  for (let row = next.get(task, 0); row; row = next.get(task, row.id)) yield readTurn(store, row);
+}
+
+export function readTurn(store: Store, { id, harness, outcome }: TurnRow): Turn {
+  const messages = store
+    .query<StoredMessage, [number]>("SELECT role, text, attachments, createdAt FROM message WHERE turn = ? ORDER BY id")
+    .all(id);
+  const trail = store.query<Step, [number]>("SELECT kind, text, exitCode FROM step WHERE turn = ? ORDER BY id").all(id);
+  return { id, harness, outcome, messages, trail };
+}
+
+export function findTurn(store: Store, session: Session, nativeId: string): TurnRow | null {
+  return store
+    .query<TurnRow, [number, string]>("SELECT * FROM turn WHERE session = ? AND nativeId = ?")
+    .get(session.id, nativeId);
+}
+
+export function startTurn(store: Store, { id, task, harness }: Session, nativeId: string, at: number): number {
+  const { lastInsertRowid } = store
+    .query("INSERT INTO turn (task, harness, session, nativeId, startedAt) VALUES (?, ?, ?, ?, ?)")
+    .run(task, harness, id, nativeId, at);
+  return Number(lastInsertRowid);
+}
+
+/** What an agent says between its tool calls is one reply, so it joins the message before it. */
+export function addMessage(store: Store, turn: number, { role, text, attachments }: Message, at: number): void {
+  if (!text.trim() && !attachments?.length) return;
+  const last = store
+    .query<{ id: number; role: string }, [number]>(
+      "SELECT id, role FROM message WHERE turn = ? ORDER BY id DESC LIMIT 1",
+    )
+    .get(turn);
+  if (role === "assistant" && last?.role === role) {
+    store.query("UPDATE message SET text = text || ? WHERE id = ?").run(`\n\n${text}`, last.id);
+  } else {
+    store
+      .query("INSERT INTO message (turn, role, text, attachments, createdAt) VALUES (?, ?, ?, ?, ?)")
+      .run(turn, role, text, attachments?.join(", ") || null, at);
+  }
+  store
+    .query(
+      `UPDATE task SET updatedAt = max(updatedAt, ?), title = coalesce(title, ?)
+       WHERE id = (SELECT task FROM turn WHERE id = ?)`,
+    )
+    .run(at, (role === "user" && shorten(text, TITLE_LENGTH)) || null, turn);
+}
+
+/** A file is listed once in a trail, however often it was changed. */
+export function addStep(store: Store, turn: number, { kind, text, exitCode }: Step): void {
+  store
+    .query(
+      `INSERT INTO step (turn, kind, text, exitCode) SELECT $turn, $kind, $text, $exitCode
+       WHERE $kind = 'command' OR NOT EXISTS (SELECT 1 FROM step WHERE turn = $turn AND kind = $kind AND text = $text)`,
+    )
+    .run({ turn, kind, text, exitCode });
+}
+
+export function endTurn(store: Store, turn: number, outcome: Outcome): void {
+  store.query("UPDATE turn SET outcome = ? WHERE id = ?").run(outcome, turn);
+}

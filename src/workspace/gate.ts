@@ -1,0 +1,60 @@
+import type { State } from "../harness/events.ts";
+import type { GatedPrompt } from "../harness/harness.ts";
+import { explain } from "../task/store.ts";
+import { Baton } from "./baton.ts";
+import type { Ring } from "./ring.ts";
+import type { Seat } from "./seat.ts";
+
+/** Where every prompt of the workspace waits for the baton and gets its handoff. */
+export class Gate {
+  private readonly baton = new Baton<Seat>();
+  /** One entry for each prompt that is at the gate. */
+  private readonly passing: Seat[] = [];
+
+  constructor(
+    private readonly ring: Ring,
+    private readonly onProblem: (problem: string) => void,
+  ) {}
+
+  /** Whether it runs a turn, or has a prompt that is about to. */
+  isBusy(seat: Seat): boolean {
+    return this.baton.isHeldBy(seat) || this.passing.includes(seat);
+  }
+
+  rivalOf(seat: Seat): Seat | undefined {
+    return this.baton.rivalOf(seat);
+  }
+
+  async pass(seat: Seat, prompt: GatedPrompt, signal: AbortSignal): Promise<void> {
+    const rival = this.baton.rivalOf(seat);
+    this.passing.push(seat);
+    try {
+      if (rival) prompt.onWait?.(`Waiting for ${rival.label}`);
+      if (rival?.state === "retrying") this.endRetrying(rival);
+      await this.baton.take(seat, signal);
+      await this.ring.caughtUp();
+      await seat.follower.admit({ ...prompt, signal });
+    } catch (error) {
+      if (seat.state === "idle") this.baton.release(seat);
+      throw signal.aborted ? error : new Error(explain(error), { cause: error });
+    } finally {
+      this.passing.splice(this.passing.indexOf(seat), 1);
+    }
+  }
+
+  onState(seat: Seat, state: State): void {
+    if (state !== "idle") this.baton.claim(seat);
+    // The turn before may end while the next prompt is still getting its handoff.
+    else if (!this.passing.includes(seat)) this.baton.release(seat);
+    if (state === "retrying" && this.baton.isWanted) this.endRetrying(seat);
+  }
+
+  /** Call once all of the seat's processes have ended. */
+  leave(seat: Seat): void {
+    this.baton.release(seat);
+  }
+
+  private endRetrying(seat: Seat): void {
+    seat.interrupt().catch((error) => this.onProblem(`${seat.label} goes on retrying. ${explain(error)}`));
+  }
+}

@@ -1,0 +1,76 @@
+import { harnessNamed, isInstalled } from "../harness/registry.ts";
+import type { Task } from "../task/tasks.ts";
+import { Seat, type SeatOptions } from "./seat.ts";
+
+export interface RingOptions extends Pick<SeatOptions, "store" | "display" | "owner"> {
+  members: string[];
+  defaultArgs(harness: string): string[];
+  /** All of the seat's processes have ended. */
+  onStopped(seat: Seat): void;
+}
+
+/** The harnesses that the switch key goes round, and the seats of those that are warm. */
+export class Ring {
+  private readonly warm = new Map<string, Seat>();
+  private readonly stopping = new Map<string, Promise<void>>();
+
+  constructor(private readonly options: RingOptions) {}
+
+  get seats(): Seat[] {
+    return [...this.warm.values()];
+  }
+
+  seatOf(name: string): Seat | undefined {
+    return this.warm.get(name);
+  }
+
+  /** The other installed members, starting with the one after this. */
+  after(name: string): string[] {
+    const { members } = this.options;
+    const index = members.indexOf(name);
+    return [...members.slice(index + 1), ...members.slice(0, Math.max(index, 0))].filter(isInstalled);
+  }
+
+  start(name: string, task: Task, extraArgs: string[] = []): Seat {
+    const { store, display, owner, defaultArgs } = this.options;
+    const args = [...defaultArgs(name), ...extraArgs];
+    return this.launch({ entry: harnessNamed(name), store, display, owner, task, args, gateless: false });
+  }
+
+  /** Starts a harness again on a task's session. What the user had typed goes with it. */
+  restart(old: Seat, task: Task): Seat {
+    const draft = old.draft();
+    const inherited = draft.then((text) => seat.typing.inherit(text, old.typing));
+    this.stop(old, true, inherited);
+    // Arguments for one launch may hold a prompt or name a session, so they are kept only if it never got going.
+    const args = old.isReady ? this.options.defaultArgs(old.name) : old.options.args;
+    const seat = this.launch({ ...old.options, task, args, gateless: old.isGateless });
+    return seat;
+  }
+
+  stop(seat: Seat, wasOrderly = true, after?: Promise<unknown>): void {
+    if (this.warm.get(seat.name) !== seat) return;
+    this.warm.delete(seat.name);
+    const ends = [this.stopping.get(seat.name), seat.stop(wasOrderly, after)];
+    this.stopping.set(
+      seat.name,
+      Promise.all(ends).then(() => this.options.onStopped(seat)),
+    );
+  }
+
+  async stopAll(): Promise<void> {
+    for (const seat of this.seats) this.stop(seat);
+    await Promise.all(this.stopping.values());
+  }
+
+  /** Resolves once the store has all that any harness has reported. */
+  async caughtUp(): Promise<void> {
+    await Promise.all(this.seats.map(({ follower }) => follower.caughtUp()));
+  }
+
+  private launch(options: SeatOptions): Seat {
+    const seat = new Seat(options, this.stopping.get(options.entry.name));
+    this.warm.set(seat.name, seat);
+    return seat;
+  }
+}

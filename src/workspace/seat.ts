@@ -1,0 +1,201 @@
+import type { HarnessEvent, StartupPhase, State } from "../harness/events.ts";
+import type { GatedPrompt, Tui } from "../harness/harness.ts";
+import { type HarnessEntry, programOf } from "../harness/registry.ts";
+import { describeExit } from "../system/child.ts";
+import { RelayError } from "../system/errors.ts";
+import { printable, shorten } from "../system/text.ts";
+import { Follower } from "../task/follower.ts";
+import { sessionOf } from "../task/sessions.ts";
+import { explain, type Store } from "../task/store.ts";
+import type { Task } from "../task/tasks.ts";
+import type { Display } from "../terminal/display.ts";
+import { type Exit, Pty } from "../terminal/pty.ts";
+import { type Bytes, visibleText } from "../terminal/sequences.ts";
+import { Typing } from "./typing.ts";
+
+export interface SeatOptions {
+  entry: HarnessEntry;
+  store: Store;
+  display: Display;
+  task: Task;
+  args: string[];
+  gateless: boolean;
+  owner: SeatOwner;
+}
+
+export interface SeatOwner {
+  onEvent(seat: Seat, event: HarnessEvent): void;
+  onTask(seat: Seat, task: Task): void;
+  onNotice(text: string): void;
+  /** The harness has ended unasked. There is no error when the user quit it. */
+  onEnd(seat: Seat, error?: unknown): void;
+  onPrompt(seat: Seat, prompt: GatedPrompt, signal: AbortSignal): Promise<void>;
+}
+
+const QUIT_CODES: (number | null)[] = [0, 130];
+const LAST_OUTPUT_LENGTH = 2000;
+
+/** One launch of one harness in the workspace: its TUI, its back end, and what is on its way to them. */
+export class Seat {
+  readonly name: string;
+  readonly label: string;
+  readonly pty: Pty;
+  readonly typing: Typing;
+  readonly follower: Follower;
+  state: State = "idle";
+  isGateless: boolean;
+  /** Resolves when the TUI first takes prompts and notices, and never if it fails to start. */
+  readonly ready: Promise<Tui>;
+  private readonly readiness = Promise.withResolvers<unknown>();
+  private readonly scope = new AsyncDisposableStack();
+  private readonly stopping = new AbortController();
+  private stopped: Promise<void> | undefined;
+  private tui: Tui | undefined;
+  private hasStarted = false;
+  private hasPrinted = false;
+  private lastOutput: Bytes = "";
+  private overlaid: string[] = [];
+
+  /** `predecessor` settles when the harness's last launch has let go of its session. */
+  constructor(
+    readonly options: SeatOptions,
+    predecessor: Promise<void> | undefined,
+  ) {
+    const { entry, store, display, task, owner } = options;
+    this.name = entry.name;
+    this.label = entry.label;
+    this.isGateless = options.gateless;
+    this.pty = new Pty(display.size);
+    this.typing = new Typing(this.pty);
+    display.attach(this.scope, this.pty);
+    this.pty.onOutput((output) => this.watch(output));
+    void this.pty.exited.then((exit) => this.end(this.errorOf(exit)));
+
+    const connection = this.launch(predecessor);
+    connection.catch((error) => this.end(error));
+    this.ready = this.readiness.promise.then(() => connection);
+    this.follower = new Follower({
+      store,
+      harness: entry.name,
+      task,
+      connection,
+      onTask: (next) => owner.onTask(this, next),
+      onNotice: (text) => this.isStopped || owner.onNotice(text),
+    });
+  }
+
+  get isReady(): boolean {
+    return this.hasStarted;
+  }
+
+  get isStopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
+  show(): void {
+    const { display } = this.options;
+    display.show(this.pty);
+    this.overlaid = [];
+    if (!this.hasPrinted) display.showProgress(`Starting ${this.label}…`);
+    this.tui?.repaint();
+  }
+
+  hide(): void {
+    this.tui?.hide?.();
+  }
+
+  notice(text: string): void {
+    const say = (tui: Tui): void => {
+      if (this.isStopped) return;
+      if (!this.isGateless) return tui.notice(printable(text));
+      this.overlaid = [...this.overlaid.slice(-1), `Relay: ${text}`];
+      this.options.display.overlay(this.pty, this.overlaid.join("\n"));
+    };
+    // A notice that cannot be shown is not worth the user's TUI.
+    this.ready.then(say).catch(() => undefined);
+  }
+
+  async interrupt(): Promise<void> {
+    await this.tui?.interrupt();
+  }
+
+  async draft(): Promise<string> {
+    const known = this.hasStarted ? await this.tui?.draft?.().catch(() => undefined) : undefined;
+    return known ?? this.typing.draft;
+  }
+
+  /** From this call on the seat reports nothing. Its processes end once `after` has settled. */
+  stop(wasOrderly: boolean, after?: Promise<unknown>): Promise<void> {
+    this.stopping.abort();
+    this.stopped ??= Promise.resolve(after)
+      .then(() => this.scope.disposeAsync())
+      .finally(() => this.follower.close(wasOrderly))
+      .catch((error) => this.options.owner.onNotice(explain(error)));
+    return this.stopped;
+  }
+
+  private async launch(predecessor: Promise<void> | undefined): Promise<Tui> {
+    const { entry, store, task, args, gateless, owner } = this.options;
+    const program = programOf(entry);
+    const [{ harness }] = await Promise.all([entry.load(), predecessor]);
+    this.tui = await harness.host({
+      program,
+      directory: task.directory,
+      session: sessionOf(store, task.id, entry.name)?.nativeId,
+      scope: this.scope,
+      pty: this.pty,
+      args,
+      gateless,
+      listener: {
+        emit: (event) => this.receive(event),
+        gate: (prompt) => {
+          const signals = prompt.signal ? [prompt.signal, this.stopping.signal] : [this.stopping.signal];
+          return owner.onPrompt(this, prompt, AbortSignal.any(signals));
+        },
+      },
+    });
+    return this.tui;
+  }
+
+  private receive(event: HarnessEvent): void {
+    if (event.type === "failed") return this.end(event.error);
+    this.follower.follow(event);
+    if (this.isStopped) return;
+    if (event.type === "gateless") this.isGateless = true;
+    this.options.owner.onEvent(this, event);
+    if (event.type === "state") this.state = event.state;
+    if (event.type === "startup") this.enter(event.phase);
+    if (event.type === "gateless") this.enter("ready");
+  }
+
+  private enter(phase: StartupPhase): void {
+    // Its owner may have just restarted it, and what was typed is for the new launch.
+    if (this.isStopped) return;
+    this.typing.enter(phase);
+    if (phase !== "ready") return;
+    this.hasStarted = true;
+    this.readiness.resolve(undefined);
+  }
+
+  /** What a program prints outside its TUI is the only account of why it failed. */
+  private watch(output: Bytes): void {
+    this.hasPrinted ||= visibleText(output).trim() !== "";
+    this.lastOutput = this.pty.modes.isInteractive ? "" : (this.lastOutput + output).slice(-LAST_OUTPUT_LENGTH);
+  }
+
+  private errorOf(exit: Exit): RelayError | undefined {
+    if (this.hasStarted && QUIT_CODES.includes(exit.exitCode)) return undefined;
+    const lastWords = shorten(visibleText(this.lastOutput.replace(/\x1b\[\d*[CG]/g, " ")), 400);
+    const cause = lastWords ? `${describeExit(exit)}: ${lastWords.replace(/\.$/, "")}` : describeExit(exit);
+    return this.hasStarted
+      ? new RelayError(`${this.label} ${cause}.`, "Its finished turns are saved, and it resumes when you return to it.")
+      : new RelayError(
+          `${this.label} did not start: it ${cause}.`,
+          `Run \`${this.name}\` by itself, or \`relay doctor\`.`,
+        );
+  }
+
+  private end(error: unknown): void {
+    if (!this.isStopped) this.options.owner.onEnd(this, error);
+  }
+}

@@ -1,0 +1,116 @@
+import { describe, expect, test } from "bun:test";
+import { pairs } from "../drivers/index.ts";
+import { eventually, Rig } from "../rig/index.ts";
+import {
+  configure,
+  lastHandoff,
+  launch,
+  noticed,
+  query,
+  recall,
+  say,
+  sessionId,
+  stored,
+  switchTo,
+  turnsEnded,
+} from "./journey.ts";
+
+describe.each(pairs)("$name", ({ driver, other }) => {
+  test("begins a new task with a new session, and returns to the old one with its session", async () => {
+    await using rig = await Rig.create();
+    configure(rig, [driver, other]);
+    const terminal = await launch(rig, driver);
+    await say(rig, terminal, "one");
+    const first = sessionId(rig, driver);
+    await switchTo(terminal, other);
+    await say(rig, terminal, "two");
+    await switchTo(terminal, driver);
+
+    await driver.newSession(terminal);
+    await say(rig, terminal, "three");
+    expect(rig.model.turns().at(-1)?.handoffs).toEqual([]);
+    await switchTo(terminal, other);
+    expect(await recall(rig, terminal)).toEqual(["three"]);
+    expect(query(rig, "SELECT title FROM task ORDER BY rowid")).toEqual([
+      { title: "note MARK-one" },
+      { title: "note MARK-three" },
+    ]);
+
+    await switchTo(terminal, driver);
+    await driver.resume(terminal, { id: first, prompt: "note MARK-one" });
+    await stored(rig, ["one", "two"]);
+    expect(await recall(rig, terminal)).toEqual(["one", "two"]);
+  });
+
+  test("adopts a session that Relay does not know, with no prompt sent", async () => {
+    await using rig = await Rig.create();
+    configure(rig, [driver, other]);
+    await Bun.write(`${rig.project}/AGENTS.md`, "House rules.");
+    const outside = await driver.runOutside(rig, "elsewhere MARK-outside");
+    const terminal = await launch(rig, driver);
+    await say(rig, terminal, "before");
+    await driver.resume(terminal, { id: outside, prompt: "elsewhere" });
+    await stored(rig, ["outside"]);
+
+    await switchTo(terminal, other);
+    expect(await recall(rig, terminal)).toEqual(["outside"]);
+    expect(lastHandoff(rig).match(/^> .*/gm)).toEqual(["> elsewhere MARK-outside", "> echo elsewhere mark-outside"]);
+  });
+
+  test("withdraws a rewound turn that has crossed, and is handed again what the rewind took", async () => {
+    await using rig = await Rig.create();
+    configure(rig, [driver, other]);
+    const terminal = await launch(rig, driver);
+    await say(rig, terminal, "one");
+    await say(rig, terminal, "two");
+    await switchTo(terminal, other);
+    await say(rig, terminal, "three");
+    await switchTo(terminal, driver);
+    await say(rig, terminal, "four");
+    await driver.rewind(terminal);
+    await stored(rig, ["one", "two", "three"]);
+    await driver.rewind(terminal);
+    await stored(rig, ["one", "three"]);
+    expect(await recall(rig, terminal)).toEqual(["one", "three"]);
+
+    await switchTo(terminal, other);
+    await recall(rig, terminal);
+    expect(lastHandoff(rig)).toMatch(/^Withdrawn: .*\n> note MARK-two$/m);
+    expect(lastHandoff(rig)).not.toContain("MARK-four");
+  });
+
+  test("keeps its history through compaction, and imports turns made outside Relay", async () => {
+    await using rig = await Rig.create();
+    configure(rig, [driver, other]);
+    const first = await launch(rig, driver);
+    await say(rig, first, "one");
+    await say(rig, first, "two");
+    await driver.compact(first);
+    await say(rig, first, "three");
+    await driver.quit(first);
+    await first.exited;
+    await driver.runOutside(rig, "MARK-four", { session: sessionId(rig, driver) });
+
+    const second = await launch(rig, driver);
+    await stored(rig, ["one", "two", "three", "four"]);
+    await switchTo(second, other);
+    expect(await recall(rig, second)).toEqual(["one", "two", "three", "four"]);
+    expect(lastHandoff(rig).match(/^> .*/gm)).toHaveLength(8);
+  });
+
+  test("gets a fresh session, with the whole handoff, when its own was deleted", async () => {
+    await using rig = await Rig.create();
+    const first = await launch(rig, driver);
+    await say(rig, first, "one");
+    await driver.quit(first);
+    await first.exited;
+    const deleted = sessionId(rig, driver);
+    await driver.deleteSession(rig, deleted);
+
+    const second = rig.terminal(["relay"]);
+    await noticed(second, "session is gone");
+    expect(await recall(rig, second)).toEqual(["one"]);
+    await turnsEnded(rig);
+    await eventually(() => sessionId(rig, driver) !== deleted);
+  });
+});
