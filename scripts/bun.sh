@@ -5,7 +5,7 @@ set -eu
 folder=$(cd "$(dirname "$0")/.." && pwd -P)
 
 while [ -n "$folder" ]; do
-  # The binary stays in its platform's package until Bun's install script moves it, and npm may block that script.
+  # In a checkout, the install script of the `bun` package has moved the binary out of its platform's package.
   for bun in "$folder"/node_modules/@oven/bun-*/bin/bun "$folder/node_modules/bun/bin/bun.exe"; do
     if "$bun" --version >/dev/null 2>&1; then exec "$bun" --no-env-file --config=/dev/null "$@"; fi
   done

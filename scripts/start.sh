@@ -7,6 +7,7 @@ cd "${INIT_CWD:-.}"
 
 # npm puts the harnesses that the tests use ahead of the user's own. They should only fill in for missing ones.
 PATH=${PATH#*/node-gyp-bin:}:$root/node_modules/.bin
-# These would make an agent's own npm commands act on this checkout.
-unset INIT_CWD npm_command npm_config_local_prefix $(env | sed -nE 's/^(npm_(package|lifecycle)_[a-z_]+)=.*/\1/p')
+# npm exports this checkout's manifest and settings, which an agent's own npm commands would obey.
+exported='npm_(package_|lifecycle_|config_(.*prefix|globalconfig|loglevel|save_exact|omit_lockfile))[a-z_]*'
+unset INIT_CWD npm_command $(env | cut -d= -f1 | grep -Ex "$exported")
 exec "$root/bin/relay" "$@"

@@ -1,0 +1,61 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { version } from "../package.json";
+import { READY, Rig } from "./rig/index.ts";
+
+/** Filled by `npm run test:package`, because installing needs the registry and a sealed run has no network. */
+const INSTALLS = process.env.RIG_INSTALLS;
+
+test("a bunfig.toml or .env in the user's directory has no effect on Relay or its harness", async () => {
+  await using rig = await Rig.create({ harnesses: ["claude"] });
+  const traps = setTraps(rig);
+
+  const terminal = rig.terminal(["relay", "claude", "--", "--allowedTools", "Bash"]);
+  await terminal.waitFor(READY.claude);
+  await terminal.submit("RUN:`printenv`");
+  const { toolResult } = await rig.model.waitFor((request) => request.toolResult !== undefined);
+
+  expect(toolResult).toContain(`HOME=${rig.home}`);
+  expect(toolResult).not.toMatch(/^(FROM_DOTENV|BUN_\w+)=/m);
+  expect(traps.sprung()).toEqual([]);
+});
+
+test("those files do affect a plain Bun", async () => {
+  await using rig = await Rig.create();
+  const traps = setTraps(rig);
+  writeFileSync(join(rig.project, "main.js"), 'require("node:fs").mkdirSync(process.env.RELAY_DATA_DIR);');
+
+  await rig.run([process.execPath, "main.js"]);
+
+  expect(traps.sprung()).toEqual(["preloaded", "dotenv-data"]);
+});
+
+describe.skipIf(!INSTALLS).each(["git", "tarball", "scriptless"])("the %s install", (name) => {
+  test("compiles itself on the first run, and then runs a harness with nothing in between", async () => {
+    await using rig = await Rig.create({ harnesses: ["claude"] });
+    const relay = join(INSTALLS ?? "", name, "bin/relay");
+    const traps = setTraps(rig);
+
+    const first = await rig.run([relay, "version"]);
+    expect(first).toEqual({ stdout: expect.stringContaining(version), stderr: "", exitCode: 0 });
+    expect(readFileSync(relay).subarray(0, 2).toString()).not.toBe("#!");
+
+    const terminal = rig.terminal([relay, "claude"]);
+    await terminal.waitFor(READY.claude);
+    await terminal.submit("Installed");
+    await terminal.waitFor("echo installed");
+
+    expect(rig.processes().find(({ pid }) => pid === terminal.pid)?.command).toBe(`${relay} claude`);
+    expect(rig.processes(/^\S*\b(node|bun)(\.exe)? /)).toEqual([]);
+    expect(traps.sprung()).toEqual([]);
+  });
+});
+
+/** Leaves a bunfig.toml and a .env in the project, each of which makes a file appear if it is obeyed. */
+function setTraps({ project }: Rig): { sprung(): string[] } {
+  writeFileSync(join(project, "bunfig.toml"), 'preload = ["./preload.js"]\n');
+  writeFileSync(join(project, "preload.js"), 'require("node:fs").writeFileSync(import.meta.dir + "/preloaded", "");');
+  writeFileSync(join(project, ".env"), `FROM_DOTENV=1\nRELAY_DATA_DIR=${join(project, "dotenv-data")}\n`);
+  return { sprung: () => ["preloaded", "dotenv-data"].filter((name) => existsSync(join(project, name))) };
+}
