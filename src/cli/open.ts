@@ -3,8 +3,9 @@ import { RelayError } from "../system/errors.ts";
 import { lockCheckout, realDirectory } from "../task/checkout.ts";
 import { openStore } from "../task/store.ts";
 import { createTask, currentTask } from "../task/tasks.ts";
-import { parseChord } from "../terminal/chord.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { readSettings, settingIn } from "./settings/file.ts";
+import { defaultArgs, keepWarm, onLimit, ring, switchKey } from "./settings/schema.ts";
 
 export interface OpenRequest {
   directory: string;
@@ -19,7 +20,16 @@ export async function open(request: OpenRequest): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new RelayError("Relay needs a terminal to show a harness in.", "In a script, use `relay ask`.");
   }
-  const members = harnessNames;
+  const stored = readSettings();
+  const args = new Map(harnessNames.map((name) => [name, settingIn(stored, defaultArgs(name))]));
+  const settings = {
+    members: settingIn(stored, ring),
+    switchKey: settingIn(stored, switchKey),
+    keepWarmMs: settingIn(stored, keepWarm),
+    onLimit: settingIn(stored, onLimit),
+    defaultArgs: (harness: string) => args.get(harness) ?? [],
+  };
+  const { members } = settings;
 
   const store = openStore();
   await lockCheckout(store, directory);
@@ -34,11 +44,7 @@ export async function open(request: OpenRequest): Promise<void> {
     store,
     task: current ?? createTask(store, directory, harness),
     first: { harness, args: request.args },
-    members,
-    switchKey: parseChord("ctrl+q"),
-    keepWarmMs: 900_000,
-    onLimit: "notify",
-    defaultArgs: () => [],
+    ...settings,
   });
   await workspace.run(ending.signal);
 }

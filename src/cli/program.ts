@@ -5,6 +5,8 @@ export async function run(argv: string[]): Promise<void> {
   const [command = "", ...rest] = argv;
   try {
     if (command === "__sweep") await (await import("../system/sweep.ts")).sweep();
+    else if (command === "history") (await import("./commands/history.ts")).run({});
+    else if (command === "handoff") (await import("./commands/handoff.ts")).run(rest[1] ? { to: rest[1] } : {});
     else {
       const { open } = await import("./open.ts");
       const harness = harnessNames.includes(command) ? command : undefined;
