@@ -3,6 +3,7 @@ import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { currentRun } from "../../system/run.ts";
 import type { Pty } from "../../terminal/pty.ts";
+import { CSI } from "../../terminal/sequences.ts";
 import type { HostOptions } from "../harness.ts";
 import { type Inspection, type Order, type Report, report } from "./plugin/messages.ts";
 import source from "./plugin/plugin.ts" with { type: "text" };
@@ -59,6 +60,7 @@ export class PluginLink {
   }
 
   repaint(): void {
+    this.pty.transform = (output) => output;
     if (this.socket) this.send({ type: "repaint" });
     else this.repaintByResizing();
   }
@@ -93,7 +95,10 @@ export class PluginLink {
 
   private receive(message: Report | undefined): void {
     if (message?.type === "inspection") this.inspections.shift()?.(message);
-    else if (message?.type === "cannot-repaint") this.repaintByResizing();
-    else if (message) this.onReport(message);
+    else if (message?.type === "cannot-repaint") {
+      // A resize makes OpenCode ask for the size in pixels, and an editor would take the answer for typing.
+      this.pty.transform = (output) => output.replaceAll(`${CSI}14t`, "");
+      this.repaintByResizing();
+    } else if (message) this.onReport(message);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { dataPath, writePrivateFile } from "../../system/paths.ts";
@@ -12,10 +12,11 @@ import { SessionUnavailable } from "../unavailable.ts";
 const claimRecord = z.object({ owner: z.object({ pid: z.int(), started: z.string() }), session: z.string() });
 
 /** Tells each session's presence, as of this call. */
-export function surveyPresence(): (session: string) => SessionSummary["presence"] {
+export function surveyPresence(database: string): (session: string) => SessionSummary["presence"] {
   const processes = openCodeProcesses();
   const open = new Set([...processes, ...claims()].map(({ session }) => session));
-  return (session) => (open.has(session) ? "open" : processes.length > 0 ? "unknown" : "closed");
+  const otherwise = processes.some(({ pid }) => mayUse(pid, database)) ? "unknown" : "closed";
+  return (session) => (open.has(session) ? "open" : otherwise);
 }
 
 /** Tells other Relays which session one launch has open. */
@@ -57,6 +58,15 @@ function openCodeProcesses(): { pid: number; session: string | undefined }[] {
   return (process.platform === "linux" ? commandsFromProc() : commandsFromPs())
     .filter(({ argv }) => /^\.?opencode(\.exe)?$/.test(basename(argv[0] ?? "")))
     .map(({ pid, argv }) => ({ pid, session: sessionIn(argv) }));
+}
+
+/** An OpenCode with another data folder has other sessions. Only Linux tells at little cost. */
+function mayUse(pid: number, database: string): boolean {
+  const folder = `/proc/${pid}/fd`;
+  const path = realpathSync(database);
+  return (
+    attempt(() => readdirSync(folder))?.some((fd) => attempt(() => readlinkSync(`${folder}/${fd}`)) === path) ?? true
+  );
 }
 
 function sessionIn(argv: string[]): string | undefined {

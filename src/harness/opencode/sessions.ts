@@ -19,7 +19,7 @@ export function listSessions(directory?: string): SessionSummary[] {
   const { XDG_DATA_HOME, OPENCODE_DB } = process.env;
   const path = resolve(XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode", OPENCODE_DB || "opencode.db");
   if (!existsSync(path)) return [];
-  const presenceOf = surveyPresence();
+  const presenceOf = surveyPresence(path);
   return readIndex(path, directory).map((session) => ({ ...session, presence: presenceOf(session.id) }));
 }
 

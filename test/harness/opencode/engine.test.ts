@@ -1,0 +1,159 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
+import { eventually, Rig } from "../../rig/index.ts";
+import { Remote } from "./remote.ts";
+
+// One session goes through all of these, so that its history can be compared with its events at the end.
+describe("opencode engine", () => {
+  let rig: Rig;
+  let engine: Remote;
+  const session = () => engine.events.find((event) => event.type === "message")?.session ?? "";
+
+  beforeAll(async () => {
+    rig = await Rig.create({
+      config: { opencode: { permission: { bash: { "*": "allow", "touch *": "ask" } } } },
+      // Nothing listens there, and the model's address is exempt only because Relay's is.
+      env: { HTTP_PROXY: "http://127.0.0.1:9" },
+    });
+    engine = new Remote(rig);
+    await engine.call("connect", {});
+  });
+  afterAll(() => rig[Symbol.asyncDispose]());
+
+  test("streams a reply, with the handoff ahead of the prompt and out of the turn", async () => {
+    await engine.call("queueHandoff", "tag1");
+    const events = await engine.run("hello there");
+    expect(events.flatMap((event) => (event.type === "text" ? event.text : [])).join("")).toBe("echo hello there");
+    expect(turnsIn(events)).toMatchObject([{ messages: [{ text: "hello there" }, { text: "echo hello there" }] }]);
+    expect(rig.model.turns().map(({ handoffs }) => handoffs.length)).toEqual([1]);
+  });
+
+  test("leaves port 4096 alone, and keeps its password out of its arguments", () => {
+    const [server] = rig.processes(/ serve /);
+    expect(server?.command).toMatch(/serve --hostname 127\.0\.0\.1 --port (?!4096$|0$)\d+$/);
+  });
+
+  test("reports commands with their exit codes, and each changed file once", async () => {
+    const [command] = turnsIn(await engine.run("RUN:`echo a > made.txt; exit 3`"));
+    expect(command?.calls).toEqual([
+      { kind: "command", command: "echo a > made.txt; exit 3", exitCode: 3 },
+      { kind: "file", path: join(rig.project, "made.txt") },
+    ]);
+    const [edit] = turnsIn(await engine.run('CALL:edit {"filePath":"made.txt","oldString":"a","newString":"b"}'));
+    expect(edit?.calls).toEqual([{ kind: "file", path: join(rig.project, "made.txt") }]);
+  });
+
+  test("asks about what needs an approval, and goes on after a refusal", async () => {
+    const refused = await engine.run("RUN:`touch refused`");
+    expect(refused).toContainEqual({ type: "state", state: "needs-user" });
+    expect(turnsIn(refused)).toMatchObject([{ outcome: "answered", calls: [] }]);
+    await engine.run("RUN:`touch approved`");
+    expect(["refused", "approved"].filter((name) => existsSync(join(rig.project, name)))).toEqual(["approved"]);
+    expect(rig.model.turns().at(-1)?.tools).not.toContain("question");
+  });
+
+  test("makes a turn of each queued prompt, and is idle only after the last", async () => {
+    const before = engine.events.length;
+    await engine.call("submit", "RUN:`true` HOLD:queue");
+    await rig.model.waitFor("HOLD:queue");
+    await engine.call("submit", "second");
+    await engine.call("submit", "third");
+    expect((await engine.call("turns", session()))[0]).not.toHaveProperty("outcome");
+    rig.model.release("queue");
+    await engine.reaches("idle");
+    const events = engine.events.slice(before);
+    expect(turnsIn(events).map(({ messages, outcome }) => [...messages.map(({ text }) => text), outcome])).toEqual([
+      ["RUN:`true` HOLD:queue", "answered"],
+      ["second", "answered"],
+      ["third", "echo third", "answered"],
+    ]);
+    expect(events.flatMap((event) => (event.type === "state" ? event.state : []))).toEqual(["working", "idle"]);
+  });
+
+  test("keeps a sub-agent's words out of the turn", async () => {
+    const task = { description: "Look", prompt: "inner work", subagent_type: "general" };
+    const events = await engine.run(`CALL:task ${JSON.stringify(task)}`);
+    expect(rig.model.turns().map(({ prompt }) => prompt)).toContain("inner work");
+    expect(turnsIn(events)).toMatchObject([{ messages: [{ role: "user" }, { text: "tool finished" }] }]);
+    expect((await engine.call("sessions")).map(({ id }) => id)).toEqual([session()]);
+  });
+
+  test("keeps a prompt that overflowed and was compacted as one turn", async () => {
+    const stop = rig.model.script(({ side }) => {
+      if (side) return undefined;
+      stop();
+      return { fail: 413 };
+    });
+    expect(turnsIn(await engine.run("too much"))).toMatchObject([
+      { messages: [{ text: "too much" }, { text: "echo too much" }], outcome: "answered" },
+    ]);
+  });
+
+  test("keeps the part of a reply that came before an interrupt", async () => {
+    await engine.call("submit", "cut short PAUSE:never");
+    await eventually(() => engine.events.at(-1)?.type === "text");
+    await engine.call("interrupt");
+    await engine.reaches("idle");
+    expect(turnsIn(engine.events).at(-1)).toMatchObject({
+      messages: [{}, { role: "assistant" }],
+      outcome: "interrupted",
+    });
+  });
+
+  test("tells a failure as a sentence", async () => {
+    const ending = (await engine.run("FAIL:400")).find((event) => event.type === "turn-ended");
+    expect(ending).toMatchObject({ outcome: "failed", error: expect.stringMatching(/^[^{]+$/) });
+  });
+
+  test("reports a limit as retrying, with its reset time, until it is interrupted", async () => {
+    await engine.call("submit", "USAGELIMIT");
+    await engine.reaches("retrying");
+    const requests = rig.model.turns().length;
+    await engine.call("interrupt");
+    await engine.reaches("idle");
+    const [retrying, ending] = engine.events.slice(-3);
+    const resetsAt = retrying?.type === "state" ? retrying.resetsAt : 0;
+    expect(resetsAt).toBeGreaterThan(Date.now() + 60_000);
+    expect(ending).toMatchObject({ type: "turn-ended", outcome: "limited", resetsAt });
+    expect(rig.model.turns()).toHaveLength(requests);
+  });
+
+  test("reads back, over pages and a compaction, exactly the turns that it reported", async () => {
+    const history = await engine.call("turns", session());
+    expect(history.reverse().map(({ startedAt, ...turn }) => turn)).toEqual(turnsIn(engine.events));
+    expect(await engine.call("holds", session(), "tag1")).toBe(true);
+    expect(await engine.call("holds", session(), "tag2")).toBe(false);
+  });
+
+  test("lets another Relay read its session, but not write to it", async () => {
+    const other = new Remote(rig);
+    await other.call("connect", { session: session() });
+    expect(await other.call("turns", session())).not.toBeEmpty();
+    await expect(other.call("submit", "hello")).rejects.toThrow(/is open in another Relay \(pid \d+\)/);
+    await expect(other.call("turns", "ses_gone")).rejects.toThrow("OpenCode has no session ses_gone.");
+    await other.close();
+  });
+
+  test("ends the agent's running command when it is closed", async () => {
+    await engine.call("submit", "RUN:`sleep 987`");
+    await eventually(() => rig.processes("sleep 987").length > 0);
+    await engine.close();
+    await eventually(() => rig.processes(/sleep 987| serve /).length === 0);
+    expect(await new Remote(rig).call("sessions")).toMatchObject([{ presence: expect.not.stringMatching("open") }]);
+  });
+});
+
+function turnsIn(events: HarnessEvent[]): Omit<SessionTurn, "startedAt">[] {
+  const turns = new Map<string, Omit<SessionTurn, "startedAt">>();
+  for (const event of events) {
+    if (!("turn" in event)) continue;
+    const turn = turns.get(event.turn) ?? { id: event.turn, messages: [], calls: [] };
+    turns.set(event.turn, turn);
+    if (event.type === "message") turn.messages.push(event.message);
+    else if (event.type === "tool") turn.calls.push(event.call);
+    else turn.outcome = event.outcome;
+  }
+  return [...turns.values()];
+}

@@ -1,0 +1,127 @@
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { opencode, runCommand } from "../../drivers/opencode.ts";
+import { READY, Rig, type Terminal } from "../../rig/index.ts";
+
+const harnesses = ["codex", "opencode"] as const;
+const twoModels = { provider: { scripted: { models: { other: {} } } } };
+
+async function switchTo(terminal: Terminal, harness: (typeof harnesses)[number]): Promise<void> {
+  terminal.press("ctrl+q");
+  await terminal.waitFor(READY[harness]);
+}
+
+async function ask(terminal: Terminal, prompt: string, reply = `echo ${prompt.toLowerCase()}`): Promise<void> {
+  await terminal.submit(prompt);
+  await terminal.waitFor(reply);
+  await terminal.waitForGone(/esc (to )?interrupt/);
+}
+
+test("opencode takes the arguments that attach lacks, beside the user's own TUI configuration", async () => {
+  await using rig = await Rig.create({ config: { opencode: twoModels }, env: { HTTP_PROXY: "http://127.0.0.1:9" } });
+  const folder = join(rig.home, "mine");
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, "tui.jsonc"),
+    '{ // Mine\n "plugin": ["./mark.js"], "keybinds": { "agent_cycle": "f2" }, }',
+  );
+  const mark = `export default { id: "mark", tui: () => Bun.write(${JSON.stringify(join(folder, "loaded"))}, "") }`;
+  writeFileSync(join(folder, "mark.js"), mark);
+  const env = { OPENCODE_TUI_CONFIG: join(folder, "tui.jsonc") };
+  const args = ["--agent", "plan", "--model", "scripted/other", "--prompt", "first words"];
+
+  const first = rig.terminal(["relay", "opencode", "--", ...args], { env });
+  expect(await first.waitFor("echo first words")).toContain("f2 agents");
+  await first.waitFor(/▣ +Plan · other · \d/);
+  expect(existsSync(join(folder, "loaded"))).toBe(true);
+  expect(rig.processes(/opencode(\.exe)? (attach|serve) .*first words/)).toEqual([]);
+
+  const proxy = /http:\S+/.exec(rig.processes(opencode.processes.tui)[0]?.command ?? "")?.[0];
+  const guess = { authorization: `Basic ${btoa("opencode:guess")}` };
+  for (const path of ["/session", "/global/event"]) {
+    for (const headers of [{}, guess]) expect((await fetch(proxy + path, { headers, proxy: false })).status).toBe(401);
+  }
+  await opencode.quit(first);
+  await first.exited;
+
+  // A resumed session keeps its agent, and the argument wins over its model.
+  const second = rig.terminal(["relay", "opencode", "--", "-c", "-m", "scripted/scripted", "--prompt", "again"]);
+  await second.waitFor(/echo again[\s\S]*▣ +Plan · scripted · \d/);
+  expect(rig.model.turns().map(({ model }) => model)).toEqual(["other", "scripted"]);
+  await opencode.quit(second);
+  await second.exited;
+
+  await rig.terminal(["relay", "opencode", "--", "--agent", "nobody"]).waitFor('no primary agent called "nobody"');
+});
+
+test("opencode gates commands, the shell and compaction, and follows /undo and /redo", async () => {
+  const command = { greet: { description: "Say hello", template: "Greet $ARGUMENTS" } };
+  await using rig = await Rig.create({ harnesses, config: { opencode: { command } } });
+  const terminal = rig.terminal(["relay", "opencode"]);
+  await terminal.waitFor(READY.opencode);
+  await ask(terminal, "MARK-first");
+  await switchTo(terminal, "codex");
+  await terminal.submit("MARK-codex HOLD:codex");
+  await rig.model.waitFor("HOLD:codex");
+  await switchTo(terminal, "opencode");
+
+  await runCommand(terminal, "/compact", "Compact session");
+  await terminal.waitFor("Waiting for Codex · esc to cancel · /compact");
+  await opencode.interrupt(terminal);
+  terminal.type("!");
+  await terminal.waitFor("Shell");
+  await terminal.submit("touch ran");
+  await terminal.waitFor("esc to cancel · !touch ran");
+  await opencode.interrupt(terminal);
+
+  terminal.press("tab");
+  await terminal.submit("/greet everyone");
+  await terminal.waitFor("esc to cancel · /greet everyone");
+  terminal.press("escape");
+  await terminal.waitFor(/┃ +\/greet everyone/);
+  terminal.press("enter");
+  await terminal.waitFor("esc to cancel · /greet everyone");
+  rig.model.release("codex");
+  await terminal.waitFor(/echo greet everyone[\s\S]*▣ +Plan · scripted · \d/);
+  expect(rig.model.turns("opencode").map(({ handoffs }) => handoffs.length)).toEqual([0, 1]);
+  expect(terminal.screen()).not.toContain("Compaction");
+  expect(existsSync(join(rig.project, "ran"))).toBe(false);
+
+  await ask(terminal, "MARK-undone");
+  await opencode.rewind(terminal);
+  await switchTo(terminal, "codex");
+  await ask(terminal, "RECALL", "recalled [first codex]");
+  await switchTo(terminal, "opencode");
+  await runCommand(terminal, "/redo", "Redo");
+  await terminal.waitForGone("reverted");
+  await switchTo(terminal, "codex");
+  await ask(terminal, "RECALL again", "recalled [first codex undone]");
+});
+
+test("opencode repaints a dialog, and an external editor", async () => {
+  await using rig = await Rig.create({ harnesses });
+  const editor = join(rig.bin, "editor");
+  const script = `draw() { printf '\\033[2J\\033[HEditing'; }; trap draw WINCH; draw; head -n 1 <&0 & until wait; do :; done`;
+  writeFileSync(editor, `#!/bin/bash\nprintf '\\033[?1049h'; ${script}; printf '\\033[?1049l'\n`, { mode: 0o700 });
+  const terminal = rig.terminal(["relay", "opencode"], { env: { EDITOR: editor } });
+  await terminal.waitFor(READY.opencode);
+
+  await runCommand(terminal, "/themes", "Switch theme");
+  await terminal.waitFor(/Themes +esc/);
+  await switchTo(terminal, "codex");
+  terminal.press("ctrl+q");
+  await terminal.waitFor(/Themes +esc/);
+  terminal.press("escape");
+  await terminal.waitForGone(/Themes +esc/);
+
+  await runCommand(terminal, "/editor", "Open editor");
+  await terminal.waitFor("Editing");
+  await switchTo(terminal, "codex");
+  terminal.press("ctrl+q");
+  await terminal.waitFor("Editing");
+  terminal.type("typed");
+  expect(await terminal.waitFor("typed")).not.toContain("^[");
+  terminal.press("enter");
+  await terminal.waitFor(READY.opencode);
+});
