@@ -1,6 +1,3 @@
-/** Enough to hold the longest emoji sequence, so that only the text around a cut needs segmenting. */
-const CHARACTER_REACH = 64;
-
 /** One line of at most `length` code units, for a title or an excerpt. */
 export function shorten(text: string, length: number): string {
   const line = text
@@ -13,11 +10,9 @@ export function shorten(text: string, length: number): string {
 
 /** Where the character, as a reader sees one, at `index` begins. */
 export function characterStart(text: string, index: number): number {
-  const from = Math.max(0, index - CHARACTER_REACH);
-  const around = text.slice(from, index + 2);
   // Plain ASCII is common, and spares the memory that the segmenter's tables take.
-  if (/^[\n -~]*$/.test(around)) return index;
-  return from + (new Intl.Segmenter().segment(around).containing(index - from)?.index ?? index - from);
+  if (/^[\n -~]*$/.test(text.slice(index - 1, index + 1))) return index;
+  return new Intl.Segmenter().segment(text).containing(index)?.index ?? index;
 }
 
 /** Stored and foreign text must not reach a terminal as commands. Line breaks and tabs stay. */

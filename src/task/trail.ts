@@ -12,11 +12,14 @@ export interface Step {
 }
 
 const STEP_LENGTH = 300;
+/** Longer commands hold a file's content, and only their beginning says what they did. */
+const READ_LENGTH = 16_000;
 const SHELL = /^(?:ba|z|da|k)?sh$/;
 const ASSIGNMENT = /^\w+\+?=/;
 const PROGRAM = /^[\w.+[-]+$/;
 /** Words that come before a command. */
 const KEYWORD = /^(?:if|then|elif|else|while|until|do|time|[!{(])$/;
+const CLOSING_KEYWORD = /^(?:fi|done|[})])$/;
 const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
 /** A comment, an operator, a redirection, or a word with its quotes. */
 const TOKEN = /#[^\n]*|&&|\|\||&?[<>]+&?|[;|&\n]|(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s;|&<>'"\\])+|\S/gs;
@@ -26,7 +29,7 @@ const OPAQUE = /^<<(?!<)|^['"]$|^case$|^\[\[$|^[^'"]*(?:\$'|\$\{[^}]*$|.\()|`|\$
 /** What may be stored of a tool call. Anything in a command that is not known to be harmless can be a secret. */
 export function stepOf(call: ToolCall, directory: string): Step {
   if (call.kind === "file") return { kind: "file", text: inside(directory, call.path) ?? call.path, exitCode: null };
-  const text = shorten(redact(call.command, directory), STEP_LENGTH) || "…";
+  const text = shorten(redact(call.command.slice(0, READ_LENGTH), directory), STEP_LENGTH) || "…";
   return { kind: "command", text, exitCode: call.exitCode ?? null };
 }
 
@@ -64,7 +67,7 @@ function redact(script: string, directory: string): string {
 function redactCommand(words: string[], directory: string): string {
   if (runsScript(words.slice(0, 2)) && words[2]) return redact(unquote(words[2]), directory);
   const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !KEYWORD.test(word));
-  if (start < 0) return "";
+  if (start < 0 || CLOSING_KEYWORD.test(words[start] ?? "")) return "";
   const [first = "", ...args] = words.slice(start).map(unquote);
   const path = first.replace(/^\(+/, "");
   const program = basename(path);

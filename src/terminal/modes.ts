@@ -54,7 +54,7 @@ export class Modes {
     return [
       pushKeyboard(main),
       this.isAlternateScreen ? `${CSI}?1049h${pushKeyboard(alternate)}` : "",
-      ...this.changedModes().map(([mode, isSet]) => privateMode(mode, isSet)),
+      ...[...this.privateModes].map(([mode, isSet]) => privateMode(mode, isSet)),
       ...this.settings.values(),
     ].join("");
   }

@@ -1,0 +1,99 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { mkdtempSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Follower } from "../../src/task/follower.ts";
+import { dueHandoff } from "../../src/task/ledger.ts";
+import { openStore } from "../../src/task/store.ts";
+import { createTask } from "../../src/task/tasks.ts";
+import { historyOf } from "../../src/task/turns.ts";
+import { MemoryHarness } from "./memory-harness.ts";
+
+const newPath = () => join(mkdtempSync(join(tmpdir(), "store-")), "relay.db");
+
+function following() {
+  const store = openStore(newPath());
+  const task = createTask(store, "/project", "codex");
+  const harness = new MemoryHarness("codex", false);
+  const notices: string[] = [];
+  const follower = new Follower({
+    store,
+    harness: "codex",
+    task,
+    connection: Promise.resolve(harness),
+    onTask: () => undefined,
+    onNotice: (text) => notices.push(text),
+  });
+  const texts = () =>
+    [...historyOf(store, task.id)].map(({ outcome, messages }) => [outcome, ...messages.map(({ text }) => text)]);
+  return { store, task, harness, follower, notices, texts };
+}
+
+const prompt = { session: "s", deliver: async () => undefined };
+const ids = { session: "s", turn: "t" };
+
+test("a store from a newer Relay is refused and left untouched", () => {
+  const path = newPath();
+  openStore(path).close();
+  const newer = new Database(path);
+  newer.run("PRAGMA user_version = 99");
+  newer.close();
+  const before = readFileSync(path);
+  expect(() => openStore(path)).toThrow(/relay\.db is from a newer Relay.*Upgrade Relay/);
+  expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test("on a full disk a turn waits in memory, no prompt passes, and all is written once there is room", async () => {
+  const { store, follower, notices, texts } = following();
+  await follower.admit(prompt);
+  store.run("PRAGMA max_page_count = 1");
+  const long = "word ".repeat(50_000);
+  follower.follow({ ...ids, type: "message", message: { role: "user", text: long } });
+  follower.follow({ ...ids, type: "turn-ended", outcome: "answered" });
+  expect(notices).toEqual([expect.stringContaining("Free some disk space")]);
+  await expect(follower.admit(prompt)).rejects.toThrow("full");
+
+  store.run("PRAGMA max_page_count = 100000");
+  await follower.caughtUp();
+  expect(texts()).toEqual([["answered", long]]);
+});
+
+test("a turn that ended unseen in a crash takes the place of its stored part", async () => {
+  const { harness, follower, texts } = following();
+  const question = { role: "user" as const, text: "question" };
+  await follower.admit(prompt);
+  follower.follow({ ...ids, type: "message", message: question });
+  follower.close(false);
+  expect(texts()).toEqual([["interrupted", "question"]]);
+
+  const messages = [question, { role: "assistant" as const, text: "answer" }];
+  harness.add("s", { turn: { id: "t", messages, calls: [], outcome: "answered", startedAt: 0 } });
+  follower.follow({ type: "session-opened", session: "s", directory: "/project" });
+  await follower.caughtUp();
+  expect(texts()).toEqual([["answered", "question", "answer"]]);
+});
+
+test("a history that cannot be read is an error, and withdraws nothing", async () => {
+  const { harness, follower, notices, texts } = following();
+  await follower.admit(prompt);
+  follower.follow({ ...ids, type: "message", message: { role: "user", text: "kept" } });
+  follower.follow({ ...ids, type: "turn-ended", outcome: "answered" });
+  harness.turns = () => {
+    throw new Error("The disk failed.");
+  };
+  follower.follow({ type: "rewound", session: "s" });
+  await follower.caughtUp();
+  expect(notices).toEqual(["The history of this Codex session was not read. The disk failed."]);
+  expect(texts()).toEqual([["answered", "kept"]]);
+});
+
+test("a session of another directory is neither merged nor handed anything", async () => {
+  const { store, task, follower, notices, texts } = following();
+  follower.follow({ type: "session-opened", session: "s", directory: "/elsewhere" });
+  await follower.admit({ session: "s", deliver: () => Promise.reject(new Error("Delivered.")) });
+  follower.follow({ ...ids, type: "message", message: { role: "user", text: "foreign" } });
+  expect(notices).toEqual([expect.stringContaining("belongs to /elsewhere")]);
+  expect(texts()).toEqual([]);
+  expect(dueHandoff(store, task.id, null)).toBeUndefined();
+});

@@ -1,0 +1,120 @@
+import { describe, expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { parseChord } from "../../src/terminal/chord.ts";
+import { InputSplitter } from "../../src/terminal/input.ts";
+import { toBytes } from "../../src/terminal/sequences.ts";
+import { SwitchKey } from "../../src/terminal/switch-key.ts";
+
+function keyboard(binding = "ctrl+q", hasKittyKeys = true) {
+  const seen = { passed: "", switches: 0 };
+  const key = new SwitchKey([parseChord(binding), parseChord("f6")], () => seen.switches++);
+  const splitter = new InputSplitter(
+    (input) => {
+      if (!key.take(input)) seen.passed += input.bytes;
+    },
+    () => hasKittyKeys,
+  );
+  return { seen, splitter };
+}
+
+function read(chunks: string[], binding?: string, hasKittyKeys?: boolean) {
+  const { seen, splitter } = keyboard(binding, hasKittyKeys);
+  for (const chunk of chunks) splitter.push(chunk);
+  splitter.flush();
+  return seen;
+}
+
+describe.each([
+  ["ctrl+q", "\x11"],
+  ["ctrl+q", "\x1b[113;5u"],
+  ["ctrl+q", "\x1b[113;69:1u"], // with Caps Lock
+  ["ctrl+q", "\x1b[1081::113;5u"], // on a Russian layout
+  ["ctrl+q", "\x1b[27;5;113~"],
+  ["ctrl+q", "\x1b[17~"], // F6, whatever is bound
+  ["ctrl+q", "\x1b[17;1:1~"],
+  ["Shift+Return", "\x1b[13;2u"],
+  ["shift+return", "\x1b[27;2;13~"],
+  ["ctrl+shift+k", "\x1b[27;6;75~"],
+  ["ctrl+?", "\x1b[47:63;6u"],
+  ["ctrl+space", "\x00"],
+  ["ctrl+]", "\x1d"],
+  ["option+x", "\x1bx"],
+  ["ctrl+alt+x", "\x1b\x18"],
+  ["alt+é", toBytes("\x1bé")],
+  ["§", toBytes("§")],
+  ["cmd+k", "\x1b[107;9u"],
+  ["hyper+meta+k", "\x1b[107;49u"],
+  ["shift+tab", "\x1b[Z"],
+  ["ctrl+left", "\x1b[1;5D"],
+  ["up", "\x1bOA"],
+  ["alt+pageup", "\x1b[5;3~"],
+  ["f1", "\x1bOP"],
+  ["f3", "\x1b[13~"],
+  ["f35", "\x1b[57398u"],
+  ["kpenter", "\x1b[57414u"],
+  ["mutevolume", "\x1b[57440u"],
+  ["KeyCode:57441", "\x1b[57441u"],
+])("%s as %j", (binding, bytes) => {
+  test("is one switch, wherever the read ends", () => {
+    for (let cut = 0; cut < bytes.length; cut++) {
+      expect(read([`a${bytes.slice(0, cut)}`, `${bytes.slice(cut)}b`], binding)).toEqual({ passed: "ab", switches: 1 });
+    }
+  });
+
+  test("is text inside a paste", () => {
+    const paste = `\x1b[200~${bytes}\x1b[201~`;
+    expect(read([...paste, bytes], binding)).toEqual({ passed: paste, switches: 1 });
+  });
+});
+
+test("the repeat and the release are swallowed, even when Ctrl is let go first", () => {
+  const chunks = ["\x1b[113;5u", "\x1b[113;5:2u", "\x1b[113;1:3u", "q", "\x1b[113;1:3u"];
+  expect(read(chunks)).toEqual({ passed: "q\x1b[113;1:3u", switches: 1 });
+});
+
+test("Ctrl+I and Ctrl+M do not take Tab and Return", () => {
+  expect(read(["\t"], "ctrl+i").switches + read(["\r"], "ctrl+m").switches).toBe(0);
+});
+
+test("a lone Escape passes at once, and the switch key still works straight after it", () => {
+  const { seen, splitter } = keyboard("ctrl+q", false);
+  splitter.push("\x1b");
+  expect(seen.passed).toBe("\x1b");
+  splitter.push("\x11");
+  splitter.push("\x1b");
+  splitter.push("[17~");
+  expect(seen).toEqual({ passed: "\x1b\x1b", switches: 2 });
+});
+
+test("every other byte stream, split anywhere, passes unchanged", () => {
+  const piece = fc.oneof(
+    fc
+      .integer({ min: 0, max: 255 })
+      .filter((byte) => byte !== 0x11)
+      .map((byte) => String.fromCharCode(byte)),
+    fc.constantFrom("\x1b", "\x1b[", "\x1bO", "\x1b]11;", "\x1bP>|", "\x1b\\", "\x07", "\x1b[M", "\x1b[<0;3;4M"),
+    fc.constantFrom(
+      "\x1b[200~",
+      "\x1b[201~",
+      "\x1b[113u",
+      "\x1b[113;6u",
+      "\x1b[17;5~",
+      "\x1b[99999999999u",
+      toBytes("é😀"),
+    ),
+  );
+  fc.assert(
+    fc.property(
+      fc.array(piece, { size: "medium" }),
+      fc.array(fc.nat(200)),
+      fc.boolean(),
+      (pieces, cuts, hasKittyKeys) => {
+        const stream = pieces.join("");
+        const edges = [0, ...cuts.toSorted((a, b) => a - b), stream.length + 200];
+        const chunks = edges.slice(1).map((edge, index) => stream.slice(edges[index], edge));
+        expect(read(chunks, "ctrl+q", hasKittyKeys)).toEqual({ passed: stream, switches: 0 });
+      },
+    ),
+    { seed: 1, numRuns: 3000 },
+  );
+});

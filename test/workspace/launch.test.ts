@@ -1,0 +1,75 @@
+import { expect, test } from "bun:test";
+import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { claude, codex, drivers } from "../drivers/index.ts";
+import { Rig } from "../rig/index.ts";
+import { configure, launch, nothingLivesOn, noticed, recall, say, switchTo } from "./journey.ts";
+
+/** Stands in for an installation that is broken. */
+function breakHarness(rig: Rig, name: string): void {
+  writeFileSync(join(rig.bin, name), "#!/bin/sh\necho 'libfoo is missing' >&2\nexit 3\n");
+  chmodSync(join(rig.bin, name), 0o755);
+}
+
+test("with no harness installed, says how to install one", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  const terminal = rig.terminal(["relay"]);
+  expect(await terminal.exited).toBe(1);
+  expect(terminal.output).toContain("npm install -g @openai/codex");
+});
+
+test("starts in the first installed harness, and the ring passes over one that is missing", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
+  const terminal = rig.terminal(["relay", "--", rig.project], { cwd: ".." });
+  await terminal.waitFor(codex.isShown);
+  await say(rig, terminal, "one");
+  await switchTo(terminal, claude);
+  expect(await recall(rig, terminal)).toEqual(["one"]);
+});
+
+test.each(drivers)("$name, failing to start, gives its cause and leaves the user where they were", async (driver) => {
+  const home = driver === codex ? claude : codex;
+  await using rig = await Rig.create({ harnesses: [home.name] });
+  breakHarness(rig, driver.name);
+  configure(rig, [home, driver]);
+  const alone = rig.terminal(["relay", driver.name]);
+  const modes = alone.modes;
+  expect(await alone.exited).toBe(1);
+  expect(alone.output).toMatch(/relay: .*libfoo is missing/s);
+  expect(alone.modes).toEqual(modes);
+
+  const terminal = await launch(rig, home);
+  await say(rig, terminal, "one");
+  terminal.press("ctrl+q");
+  await noticed(terminal, "libfoo is missing");
+  expect(await recall(rig, terminal)).toEqual(["one"]);
+});
+
+test("one Relay holds a checkout, from any subfolder or symlink, and a worktree runs beside it", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"] });
+  mkdirSync(join(rig.project, "sub"));
+  symlinkSync(join(rig.project, "sub"), join(rig.home, "link"));
+  await rig.run(["git", "worktree", "add", "--quiet", "../tree"]);
+  const holder = await launch(rig, codex);
+
+  const refused = rig.terminal(["relay", join(rig.home, "link")]);
+  expect(await refused.exited).toBe(1);
+  expect(refused.output).toContain(`Another Relay (pid ${holder.pid})`);
+  await launch(rig, codex, { cwd: "../tree" });
+
+  holder.kill("SIGKILL");
+  await holder.exited;
+  await launch(rig, codex);
+});
+
+test("SIGTERM restores the terminal and ends every harness", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
+  const terminal = rig.terminal(["relay"], { kitty: true });
+  const modes = terminal.modes;
+  await terminal.waitFor(codex.isShown);
+  await switchTo(terminal, claude);
+  terminal.kill("SIGTERM");
+  await terminal.exited;
+  expect(terminal.modes).toEqual(modes);
+  await nothingLivesOn(rig);
+});
