@@ -75,6 +75,12 @@ export class Emulator {
     return linesOf(active, active.baseY, active.baseY + this.xterm.rows);
   }
 
+  /** The cursor's row, up to the cursor. */
+  beforeCursor(): string {
+    const { active } = this.xterm.buffer;
+    return active.getLine(active.baseY + active.cursorY)?.translateToString(true, 0, active.cursorX) ?? "";
+  }
+
   scrollback(): string {
     const { normal } = this.xterm.buffer;
     return linesOf(normal, 0, normal.length);

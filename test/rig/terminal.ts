@@ -78,8 +78,10 @@ export class Terminal {
     const tail = lettersOf(text).slice(-ECHO_TAIL);
     const count = () => lettersOf(this.screen()).split(tail).length;
     const before = count();
+    // Counting alone misses a short prompt that replaces a placeholder with the same letters in it.
+    const isAtCursor = () => lettersOf(this.#emulator.beforeCursor()).endsWith(tail);
     this.type(text);
-    await this.#until(() => count() > before, `the echo of ${text}`);
+    await this.#until(() => count() > before || isAtCursor(), `the echo of ${text}`);
     // Codex takes fast typing for a paste, and an Enter within 120 ms of it for a line break. Any other key ends that.
     this.press("end", "enter");
   }
