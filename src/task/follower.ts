@@ -54,8 +54,8 @@ export class Follower {
   admit(prompt: GatedPrompt): Promise<void> {
     return this.enqueue(async () => {
       const { store, harness, connection } = this.options;
-      if (this.admitted.has(prompt.session) || this.recorder.isRunning(prompt.session)) return;
       this.recorder.flush();
+      if (this.admitted.has(prompt.session) || this.recorder.isRunning(prompt.session)) return;
       const session =
         findSession(store, harness, prompt.session) ??
         (this.task && bindSession(store, this.task.id, harness, prompt.session));

@@ -31,8 +31,6 @@ export class Recorder {
   }
 
   record(event: TurnEvent): void {
-    if (event.type === "turn-ended") this.running.delete(event.turn);
-    else if (event.type === "message" && event.message.role === "user") this.running.set(event.turn, event.session);
     const wasBehind = this.unwritten.length > 0;
     this.unwritten.push(event);
     try {
@@ -72,6 +70,7 @@ export class Recorder {
     const known = findTurn(store, session, event.turn)?.id;
     if (event.type === "turn-ended") {
       if (known) endTurn(store, known, event.outcome);
+      this.running.delete(event.turn);
       return;
     }
     // An agent can begin a turn by itself, as when its background work reports back.
