@@ -24,8 +24,11 @@ export const codex: Driver = {
   },
 
   async interrupt(terminal) {
-    await terminal.waitFor(BUSY);
+    const before = await terminal.waitFor(BUSY);
     terminal.press("escape");
+    // A prompt that never ran leaves the screen.
+    if (before.includes("Waiting for"))
+      await terminal.waitFor((screen) => promptsOn(screen) < promptsOn(before) && READY.codex.test(screen));
     await terminal.waitForGone(BUSY);
     await terminal.waitFor(EMPTY_COMPOSER);
   },
@@ -33,7 +36,7 @@ export const codex: Driver = {
   async newSession(terminal) {
     await command(terminal, "/clear");
     await terminal.waitFor(
-      (screen) => READY.codex.test(screen) && screen.match(/^›/gm)?.length === 1 && screen.includes(EMPTY_COMPOSER),
+      (screen) => READY.codex.test(screen) && promptsOn(screen) === 1 && screen.includes(EMPTY_COMPOSER),
     );
   },
 
@@ -83,6 +86,11 @@ export const codex: Driver = {
 async function command(terminal: Terminal, text: string): Promise<void> {
   await terminal.waitForGone(BUSY);
   await terminal.submit(text);
+}
+
+/** The composer counts as one. */
+function promptsOn(screen: string): number {
+  return screen.match(/^›/gm)?.length ?? 0;
 }
 
 function configure(rig: Rig, settings: Record<string, string>): void {

@@ -161,7 +161,7 @@ export class Activity {
     const state = this.currentState();
     if (state === this.state) return;
     this.state = state;
-    this.emit({ type: "state", state, resetsAt: state === "retrying" ? this.resetsAt : undefined });
+    this.emit({ type: "state", state });
   }
 
   /** Codex calls a thread idle just before it completes the turn, so both count. */

@@ -49,7 +49,7 @@ class CodexTui extends CodexConnection implements Tui {
   }
 
   notice(text: string): void {
-    this.proxy.notice(text);
+    this.proxy.notices.show(text);
   }
 
   protected async currentThread(): Promise<string> {

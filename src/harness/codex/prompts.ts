@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
 import type { CodexConnection } from "./connection.ts";
 import type { RpcMessage } from "./protocol.ts";
+import type { Reloader } from "./reloader.ts";
 import { type Call, refuse, respond, type TuiSocket } from "./socket.ts";
 import { StandInTurn } from "./stand-in.ts";
 
@@ -36,8 +37,7 @@ export class Prompts {
   constructor(
     private readonly codex: CodexConnection,
     private readonly socket: TuiSocket,
-    /** Called when the TUI shows a prompt that will never run, with the reason unless the user cancelled it. */
-    private readonly onDropped: (reason?: string) => void,
+    private readonly reloader: Reloader,
   ) {}
 
   get isWaiting(): boolean {
@@ -65,7 +65,9 @@ export class Prompts {
     parked.cancellation.abort();
     respond(call, {});
     parked.turn.end("interrupted");
-    this.onDropped();
+    this.reloader.markStale();
+    // The TUI answers an interruption by sending its steers again, as a new prompt.
+    if (parked.followers.length === 0) this.reloader.reload();
     return true;
   }
 
@@ -103,7 +105,7 @@ export class Prompts {
     if (!signal.aborted) {
       onWait("Not sent");
       turn.end("failed", refusal);
-      this.onDropped(refusal);
+      this.reloader.markStale(refusal);
     }
     for (const waiting of [unanswered, ...followers.map(({ call }) => call)]) {
       if (waiting) refuse(waiting, refusal ?? "Cancelled.");
@@ -113,7 +115,7 @@ export class Prompts {
   private follow({ request, call }: Parked["followers"][number], thread: string, session: string, turn: StandInTurn) {
     this.codex.gate({ session }).then(
       () => this.send(request, thread, call, turn),
-      (error) => (call ? refuse(call, messageOf(error)) : this.onDropped(messageOf(error))),
+      (error) => (call ? refuse(call, messageOf(error)) : this.reloader.markStale(messageOf(error))),
     );
   }
 
@@ -124,7 +126,7 @@ export class Prompts {
       if (call) call.client.send(reply.addressedTo(call.id));
       else if (reply.error !== undefined) {
         turn.end("failed", reply.error);
-        this.onDropped(reply.error);
+        this.reloader.markStale(reply.error);
       }
     });
   }

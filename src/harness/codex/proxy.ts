@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { HostOptions } from "../harness.ts";
 import type { CodexConnection } from "./connection.ts";
 import { unavailable } from "./locks.ts";
+import { Notices } from "./notices.ts";
 import { type Overrides, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
-import { type Id, parseMessage, withThread, withThreadId } from "./protocol.ts";
+import { anything, type Id, parseMessage, type Thread, withThread, withThreadId } from "./protocol.ts";
+import { Reloader } from "./reloader.ts";
 import type { Reply } from "./server.ts";
 import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
 import { ShownThreads } from "./threads.ts";
@@ -14,16 +17,14 @@ const temporary = z.object({ ephemeral: z.literal(true) });
 /** Stands between the TUI and its back end. Whatever it has no reason to touch passes as it is. */
 export class TuiProxy {
   readonly threads: ShownThreads;
+  readonly notices: Notices;
+  private readonly reloader: Reloader;
   private readonly prompts: Prompts;
   /** The server has one connection, greeted once, however often the TUI connects. */
   private greeting: Promise<Reply> | undefined;
   private isGreeted = false;
   /** Tools that the TUI is running for the model. The threads that they open are not the user's doing. */
   private readonly toolCalls = new Set<Id | undefined>();
-  /** The TUI shows a prompt that the server never got, which breaks Esc Esc until it has reloaded its thread. */
-  private isStale = false;
-  /** Present from the moment the TUI is stale until it has reloaded, which would wipe them. */
-  private heldNotices: string[] | undefined;
 
   constructor(
     private readonly codex: CodexConnection,
@@ -32,24 +33,19 @@ export class TuiProxy {
     private readonly overrides: Overrides,
   ) {
     this.threads = new ShownThreads(codex);
-    this.prompts = new Prompts(codex, socket, (reason) => this.dropped(reason));
+    this.notices = new Notices(socket, this.threads);
+    this.reloader = new Reloader(socket, this.notices, () => codex.activity.isIdle && !this.prompts.isWaiting);
+    this.prompts = new Prompts(codex, socket, this.reloader);
     socket.onMessage = (client, line) => this.fromTui(client, line);
     codex.server.onMessage = (line, method) => this.fromServer(line, method);
-  }
-
-  /** As a reply that the server never wrote: the TUI draws it, and the model does not see it. */
-  notice(text: string): void {
-    if (this.heldNotices) return void this.heldNotices.push(text);
-    const item = { type: "agentMessage", id: crypto.randomUUID(), text, phase: "commentary" };
-    const threadId = this.threads.current;
-    this.socket.notify("item/completed", { threadId, turnId: item.id, item, completedAtMs: Date.now() });
   }
 
   private fromServer(line: string, method: string | undefined): void {
     if (method === "item/tool/call") this.toolCalls.add(parseMessage(line)?.id);
     this.codex.activity.observe(line, method);
     this.socket.send(line);
-    this.reloadIfStale();
+    this.notices.follow(method);
+    if (method === "turn/completed") this.reloader.reloadSoon();
   }
 
   private fromTui(client: Client, line: string): void {
@@ -93,18 +89,28 @@ export class TuiProxy {
     const isUsers = this.toolCalls.size === 0;
     const isTemporary = z.safeParse(temporary, params).success;
     // Resuming moves a thread to the TUI's directory, so its own is read first.
-    const stored = source ? await this.codex.thread("thread/read", { threadId: source }).catch(() => {}) : undefined;
+    const stored = source ? await this.lookUp(source).catch(() => undefined) : undefined;
+    const { overrides, options } = this;
     const message = {
       ...call.message,
-      params: isTemporary ? params : withOverrides(params, this.overrides, this.options.directory),
+      params: isTemporary ? params : withOverrides(params, overrides, options.directory),
     };
     this.codex.server.call(message, (reply) => {
       const thread = reply.read(withThread)?.thread;
       if (source) this.checkLaunch(source, reply);
       call.client.send(reply.addressedTo(call.id));
       if (thread && (isUsers || isTemporary)) this.threads.opened(thread, source && (stored ?? thread).cwd);
-      if (!this.isStale && !isTemporary) this.showHeldNotices();
+      if (!isTemporary) this.notices.release("reload");
     });
+  }
+
+  private async lookUp(threadId: string): Promise<Thread> {
+    const thread = await this.codex.thread("thread/read", { threadId });
+    // A TUI that reconnects resumes its thread, which fails until that is stored. A move to nowhere stores it.
+    if (threadId === this.threads.current && thread.path && !existsSync(thread.path)) {
+      await this.codex.server.request("thread/section/move", { threadId, sectionId: null }, anything);
+    }
+    return thread;
   }
 
   /** Later on, the TUI's own screen for a missing or locked thread leaves the user somewhere to go. */
@@ -117,24 +123,5 @@ export class TuiProxy {
   private unsubscribe(call: Call, thread: string): void {
     if (this.codex.activity.running.has(thread)) respond(call, { status: "unsubscribed" });
     else this.forward(call);
-  }
-
-  private dropped(reason: string | undefined): void {
-    this.isStale = true;
-    this.heldNotices ??= [];
-    if (reason) this.heldNotices.push(reason);
-    this.reloadIfStale();
-  }
-
-  private reloadIfStale(): void {
-    if (!this.isStale || this.prompts.isWaiting || !this.codex.activity.isIdle) return;
-    this.isStale = false;
-    this.socket.hangUp();
-  }
-
-  private showHeldNotices(): void {
-    const notices = this.heldNotices ?? [];
-    this.heldNotices = undefined;
-    for (const text of notices) this.notice(text);
   }
 }

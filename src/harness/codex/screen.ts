@@ -80,7 +80,7 @@ export function correctFarewell(pty: Pty, address: string): void {
   pty.transform = (output) => {
     if (pty.modes.isInteractive && !output.includes(`${CSI}?2004l`)) return output;
     return output
-      .replace(/(?:Disconnected from this task\.|Stop the current turn:)[^\n]*\n?/g, "")
+      .replace(/(?:Disconnected(?: from this task)?\.|Stop the current turn:)[^\n]*\n?/g, "")
       .replace("To reconnect, run:", "To continue this session without Relay, run:")
       .replaceAll(remote, "");
   };

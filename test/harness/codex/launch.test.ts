@@ -1,0 +1,93 @@
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { codex } from "../../drivers/codex.ts";
+import { READY, Rig } from "../../rig/index.ts";
+
+const alone = { harnesses: ["codex"] } as const;
+
+test("Codex runs as two native processes with no daemon, and its farewell is true", async () => {
+  await using rig = await Rig.create(alone);
+  const terminal = rig.terminal(["relay", "codex"]);
+  await terminal.waitFor(READY.codex);
+  await terminal.submit("hello");
+  await terminal.waitFor("echo hello");
+  expect(rig.processes(/vendor\/.*\/codex (--remote|app-server)/)).toHaveLength(2);
+  expect(rig.processes(/^node |daemon/)).toEqual([]);
+
+  await codex.quit(terminal);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.scrollback()).toMatch(/without Relay, run:\s+codex resume [\da-f-]{36}/);
+  expect(terminal.scrollback()).not.toMatch(/--remote|Disconnected/);
+  expect(existsSync(join(rig.home, ".codex/packages"))).toBe(false);
+});
+
+test("-c, -p and --add-dir reach the back end, and permissions apply to a resumed session", async () => {
+  await using rig = await Rig.create(alone);
+  const extra = join(rig.home, "extra");
+  mkdirSync(extra);
+  const profile = {
+    model_provider: "work",
+    developer_instructions: "MARK-profile",
+    instructions: "MARK-replaced",
+    model_providers: {
+      work: { name: "work", base_url: `${rig.model.url}/v1`, wire_api: "responses", http_headers: { key: "s3cret" } },
+    },
+  };
+  writeFileSync(join(rig.home, ".codex/work.config.toml"), Bun.TOML.stringify(profile) ?? "");
+  const args = ["-p", "work", "-c", "instructions=MARK-flag", "--add-dir", "../extra"];
+  const first = rig.terminal(["relay", "codex", "--", ...args, "an opening prompt"]);
+  await first.waitFor("echo an opening prompt");
+  const { text } = await rig.model.waitFor(({ side }) => !side);
+  expect(text.match(/MARK-\w+/g)?.toSorted()).toEqual(["MARK-flag", "MARK-profile"]);
+  expect(text).toContain(extra);
+  expect(text).toContain("`sandbox_mode` is `workspace-write`");
+  expect(rig.processes("s3cret")).toEqual([]);
+  await codex.quit(first);
+  await first.exited;
+
+  const second = rig.terminal(["relay", "codex", "--", "-p", "work", "-s", "read-only", "-c", "approval_policy=never"]);
+  await second.waitFor("echo an opening prompt");
+  await second.submit("again");
+  const resumed = await rig.model.waitFor(({ prompt }) => prompt === "again");
+  expect(resumed.text).toContain("`sandbox_mode` is `read-only`");
+  expect(resumed.text).toContain("Approval policy is currently never");
+});
+
+test.each([
+  [["--worktree"], "Codex cannot take --worktree under Relay."],
+  [["exec", "hello"], "`codex exec` does not open Codex's TUI."],
+  [["-p", "absent"], 'profile "absent" cannot be read'],
+  [["-c", "model_provider=absent"], "Model provider `absent` not found"],
+])("%j is refused with its reason", async (args, reason) => {
+  await using rig = await Rig.create(alone);
+  const terminal = rig.terminal(["relay", "codex", "--", ...args], { cols: 300 });
+  expect(await terminal.exited).toBe(1);
+  expect(terminal.scrollback()).toContain(reason);
+});
+
+test("text typed at launch waits out the trust dialog", async () => {
+  await using rig = await Rig.create(alone);
+  mkdirSync(join(rig.home, "untrusted"));
+  const terminal = rig.terminal(["relay", "codex"], { cwd: "../untrusted" });
+  await terminal.waitFor(/Starting Codex|OpenAI Codex/);
+  terminal.type("2 early words\r");
+  await terminal.waitFor("Trust this folder?");
+  expect(rig.model.requests).toHaveLength(0);
+  // A person reads the question first. Keys that follow typing closely are taken for more of it.
+  await Bun.sleep(1000);
+  terminal.press("enter");
+  await terminal.waitFor("echo 2 early words");
+});
+
+test("a session that another Codex has open is refused, naming it", async () => {
+  await using rig = await Rig.create(alone);
+  const id = await codex.runOutside(rig, "hello");
+  const other = rig.terminal(["codex", "--no-daemon", "resume", id]);
+  await other.waitFor("echo hello");
+  const pid = rig.processes(/vendor.*--no-daemon/)[0]?.pid;
+
+  const terminal = rig.terminal(["relay", "codex", "--", "resume", id], { cols: 300 });
+  expect(await terminal.exited).toBe(1);
+  expect(terminal.scrollback()).toContain(`Codex session ${id} is open in another Codex (pid ${pid}).`);
+});
