@@ -136,7 +136,7 @@ export class Activity {
         turn: running.id,
         outcome,
         error: error ? sentenceOf(error) : undefined,
-        resetsAt: outcome === "limited" ? (this.resetsAt ?? (error ? resetNamedIn(error) : undefined)) : undefined,
+        resetsAt: error?.codexErrorInfo === "usageLimitExceeded" ? (this.resetsAt ?? resetNamedIn(error)) : undefined,
       });
     }
     this.forget(session);

@@ -1,0 +1,108 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { resetNamedIn } from "../../../src/harness/codex/outcome.ts";
+import { codex } from "../../drivers/codex.ts";
+import { Rig } from "../../rig/index.ts";
+import type { Findings, Plan } from "./probe.ts";
+
+const alone = { harnesses: ["codex"] } as const;
+const HOUR_MS = 3_600_000;
+
+test("live events and history agree on ids, messages, commands and changed files", async () => {
+  await using rig = await Rig.create(alone);
+  codex.allowCommands(rig);
+  const command = `echo "it's $HOME" 'a\\b'; exit 3`;
+  const patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: notes.txt\n+hello\n*** End Patch\nEND";
+  const prompts = [`RUN:\`${command}\``, `RUN:\`${patch}\``, "three", "four", "five", "six"];
+  const { events, turns } = await probe(rig, { prompts, handoff: { tag: "t1", text: "t1 MARK-handed" } });
+
+  const oldestFirst = turns.toReversed();
+  expect(oldestFirst.map(({ messages }) => messages[0]?.text)).toEqual(prompts);
+  expect(oldestFirst.flatMap(({ calls }) => calls)).toEqual([
+    { kind: "command", command, exitCode: 3 },
+    { kind: "file", path: join(rig.project, "notes.txt") },
+  ]);
+  for (const { id, messages, calls, outcome } of turns) {
+    const live = events.filter((event) => "turn" in event && event.turn === id);
+    expect(live.flatMap((event) => (event.type === "message" ? [event.message] : []))).toEqual(messages);
+    expect(live.flatMap((event) => (event.type === "tool" ? [event.call] : []))).toEqual(calls);
+    expect(live.at(-1)).toMatchObject({ type: "turn-ended", outcome });
+  }
+  expect(events.slice(-2)).toMatchObject([{ type: "turn-ended" }, { type: "state", state: "idle" }]);
+  expect(events.flatMap((event) => (event.type === "text" ? event.text : [])).join("")).toEndWith("echo six");
+  expect(rig.model.turns()[0]?.text).toContain("MARK-handed");
+});
+
+test("limits, retries and failures end as sentences", async () => {
+  await using rig = await Rig.create({
+    ...alone,
+    config: { codex: { model_providers: { scripted: { request_max_retries: 0 } } } },
+  });
+  const { events } = await probe(rig, { prompts: ["USAGELIMIT", "FAIL:429", "FAIL:400", "FAIL:500"] });
+  const endings = events.filter((event) => event.type === "turn-ended");
+
+  expect(endings.map(({ outcome }) => outcome)).toEqual(["limited", "limited", "failed", "limited"]);
+  expect(Math.abs((endings[0]?.resetsAt ?? 0) - Date.now() - HOUR_MS)).toBeLessThan(HOUR_MS / 10);
+  expect(endings[1]?.resetsAt).toBeUndefined();
+  expect(endings[2]?.error).toMatch(/^[^{}]+$/);
+  expect(events).toContainEqual({ type: "state", state: "retrying" });
+});
+
+test("what needs approval is asked about, and no directory becomes trusted", async () => {
+  const config = { codex: { approval_policy: "on-request", sandbox_mode: "workspace-write" } };
+  await using rig = await Rig.create({ ...alone, config });
+  mkdirSync(join(rig.home, "untrusted"));
+  const settings = () => readFileSync(join(rig.home, ".codex/config.toml"), "utf8");
+  const before = settings();
+  const { asked, turns } = await probe(rig, { prompts: [codex.askingPrompt("touch made")] }, "../untrusted");
+
+  expect(asked).toEqual(["run touch made (Scripted command)"]);
+  expect(turns).toMatchObject([{ calls: [], outcome: "answered" }]);
+  expect(settings()).toBe(before);
+});
+
+test("a session open in the TUI is listed and read but not written, and a rewind takes only later handoffs", async () => {
+  await using rig = await Rig.create(alone);
+  const { session = "" } = await probe(rig, { prompts: ["one"], handoff: { tag: "early1", text: "early1" } });
+  await probe(rig, { session, prompts: ["two"] });
+  await probe(rig, { session, prompts: ["three"], handoff: { tag: "late2", text: "late2" } });
+  const terminal = rig.terminal(["codex", "--no-daemon", "resume", session]);
+  await terminal.waitFor("echo three");
+  await codex.rewind(terminal);
+  const tags = ["early1", "late2", "never3"];
+  expect((await probe(rig, { session, tags })).heldTags).toEqual(["early1", "late2"]);
+
+  await codex.rewind(terminal);
+  await terminal.submit("/review closely");
+  await terminal.waitFor("Code review finished");
+  const { heldTags, turns, sessions } = await probe(rig, { session, tags });
+  expect(heldTags).toEqual(["early1"]);
+  expect(turns.map(({ messages }) => messages[0]?.text)).toEqual(["one"]);
+  expect(sessions).toMatchObject([{ id: session, directory: rig.project, presence: "open" }]);
+  expect((await probe(rig, { session, prompts: ["four"] })).error).toContain("is open in another Codex (pid");
+});
+
+test("without headers, the reset is read from the limit's message", () => {
+  const today = resetNamedIn({ message: "You’ve hit your usage limit. Try again at 10:56 PM." });
+  const later = resetNamedIn({ message: "Upgrade to Pro, or try again at Feb 3rd, 2031 9:05 AM." });
+  expect([today, later]).toEqual([new Date().setHours(22, 56, 0, 0), new Date(2031, 1, 3, 9, 5).getTime()]);
+});
+
+test("a missing session and an index of another shape are errors", async () => {
+  await using rig = await Rig.create(alone);
+  const session = "01a2d5d3-0000-7000-8000-000000000000";
+  expect((await probe(rig, { session })).error).toStartWith(`Codex has no session ${session}.`);
+
+  using index = new Database(join(rig.home, ".codex/state_99.sqlite"));
+  index.run("CREATE TABLE threads (id TEXT)");
+  expect((await probe(rig, {})).error).toContain("state_99.sqlite, is not in a form that Relay knows");
+});
+
+async function probe(rig: Rig, plan: Plan, cwd = "."): Promise<Findings> {
+  const argv = [process.execPath, join(import.meta.dir, "probe.ts"), JSON.stringify(plan)];
+  const { stdout, stderr } = await rig.run(argv, { cwd });
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
+}
