@@ -16,6 +16,8 @@ export class Pty {
   readonly modes = new Modes();
   /** Rewrites output before anything else sees it. Only for what would be untrue under Relay. */
   transform = (output: Bytes): Bytes => output;
+  /** Asked when the program exits. True if it has called `run` again, so that `exited` waits for that program. */
+  retry = (): boolean => false;
   private readonly listeners = new Set<(output: Bytes) => void>();
   private readonly chunker = new OutputChunker();
   private readonly exit = Promise.withResolvers<Exit>();
@@ -33,6 +35,7 @@ export class Pty {
 
   run(scope: AsyncDisposableStack, command: string[], cwd: string, env: NodeJS.ProcessEnv): void {
     const drained = Promise.withResolvers<void>();
+    this.terminal?.close();
     scope.defer(() => this.terminal?.close());
     const child = spawnChild(scope, command, {
       cwd,
@@ -48,7 +51,7 @@ export class Pty {
     void child.exited.then(async () => {
       // A process that the program left behind can keep the terminal open for ever.
       await Promise.race([drained.promise, Bun.sleep(50)]);
-      this.exit.resolve(child);
+      if (!this.retry()) this.exit.resolve(child);
     });
   }
 
