@@ -1,0 +1,134 @@
+import type { HarnessEvent, Message, State } from "../events.ts";
+import type { Ending, Entry } from "./rows.ts";
+import { LiveTurn } from "./turn.ts";
+
+/** Claude Code's own account of what it is doing: `busy`, `waiting` on the user, or `idle`. */
+export interface Status {
+  status: string;
+  waitingFor?: string | undefined;
+}
+
+/** `waitingFor`, when the user has opened a menu. */
+export const MENU = "dialog open";
+/** Claude Code is idle for some 10 ms between queued turns. After this long, a prompt that has not begun never will. */
+const BLIP_MS = 600;
+
+/** Follows the hosted Claude Code's turns, and decides when it holds the baton. */
+export class Activity {
+  turn: LiveTurn | undefined;
+  /** Claude Code's id for the model turn that answers `turn`, once that has begun. */
+  loop: string | undefined;
+  /** From the moment a prompt passes the gate until all that came of it has ended. */
+  isAdmitted = false;
+  /** Prompts that have passed the gate and are not yet in the conversation. */
+  private pending: Message[] = [];
+  /** The model turns that run, sub-agents' too. */
+  private readonly loops = new Set<string>();
+  private previous: LiveTurn | undefined;
+  private status: Status = { status: "idle" };
+  private state: State = "idle";
+  private timer: Timer | undefined;
+
+  constructor(
+    scope: AsyncDisposableStack,
+    private readonly emit: (event: HarnessEvent) => void,
+  ) {
+    scope.defer(() => clearTimeout(this.timer));
+  }
+
+  /** `prompt` is absent at the backstop, where the turn has already begun. */
+  admit(prompt?: Message): void {
+    this.isAdmitted = true;
+    if (prompt) this.pending.push(prompt);
+    this.stopTimer();
+    this.report();
+  }
+
+  follow(status: Status): void {
+    this.status = status;
+    this.report();
+  }
+
+  add(session: string, row: string, entry: Entry): void {
+    if (entry.kind === "start") {
+      this.pending.shift();
+      // Prompts that were queued together begin one turn.
+      if (this.loop) this.endTurn();
+      this.turn ??= new LiveTurn(session, row, this.emit);
+    }
+    this.turn?.add(entry);
+  }
+
+  /** A prompt joins the running turn. The row has it only inside a frame, so its words come from the gate. */
+  steer(framed: string, isUsers: boolean): void {
+    const index = this.pending.findIndex(({ text }) => framed.includes(text));
+    const [message] = this.pending.splice(Math.max(index, 0), index >= 0 || isUsers ? 1 : 0);
+    if (message && isUsers) this.turn?.add({ kind: "steer", message });
+  }
+
+  setRetrying(isRetrying: boolean): void {
+    if (this.turn) this.turn.isRetrying = isRetrying;
+    this.report();
+  }
+
+  startLoop(session: string, id: string, isAgent: boolean): void {
+    this.loops.add(id);
+    if (isAgent) return;
+    // With no row to start it, the transcript too has it as more of the turn before.
+    this.turn ??= new LiveTurn(session, this.previous?.session === session ? this.previous.id : id, this.emit);
+    this.loop = id;
+    this.report();
+  }
+
+  /** `ending` is absent for a sub-agent. */
+  endLoop(id: string, ending?: Ending): void {
+    const hadStarted = this.loops.delete(id);
+    // After Escape, a queued prompt can begin before the turn that it follows has ended.
+    if (ending && (id === this.loop || (!hadStarted && !this.loop))) this.endTurn(ending);
+    this.report();
+  }
+
+  /** Claude Code has restarted in place, and whatever ran has gone. */
+  reset(): void {
+    this.loops.clear();
+    this.settle();
+  }
+
+  private settle(): void {
+    this.stopTimer();
+    this.pending = [];
+    this.endTurn();
+    this.report();
+  }
+
+  private endTurn(ending?: Ending): void {
+    this.turn?.end(ending);
+    this.previous = this.turn ?? this.previous;
+    this.turn = this.loop = undefined;
+  }
+
+  private report(): void {
+    const { status, waitingFor } = this.status;
+    // A menu hides the status beneath it, and one opens by itself at a usage limit.
+    const isQuiet = status === "idle" || (waitingFor === MENU && this.loops.size === 0);
+    if (!isQuiet || this.loop) this.stopTimer();
+    else if (this.turn || this.pending.length > 0) this.timer ??= setTimeout(() => this.settle(), BLIP_MS);
+    else this.isAdmitted = false;
+
+    const state = this.currentState();
+    if (state === this.state) return;
+    this.state = state;
+    this.emit({ type: "state", state });
+  }
+
+  private currentState(): State {
+    if (!this.isAdmitted) return "idle";
+    if (this.status.status === "waiting" && this.status.waitingFor !== MENU) return "needs-user";
+    return this.turn?.isRetrying ? "retrying" : "working";
+  }
+
+  private stopTimer(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+}

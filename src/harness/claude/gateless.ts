@@ -1,0 +1,86 @@
+import type { HarnessEvent, State } from "../events.ts";
+import type { HostOptions } from "../harness.ts";
+import { MENU } from "./activity.ts";
+import { readLine } from "./branch.ts";
+import { Headless } from "./headless.ts";
+import type { History } from "./history.ts";
+import type { LineFile } from "./line-file.ts";
+import type { Registration } from "./presence.ts";
+import { entriesOf } from "./rows.ts";
+import { directoryOf } from "./sessions.ts";
+
+/** Follows a Claude Code without the mod, by its registration. Relay reads each turn from the transcript afterwards. */
+export class GatelessFollower {
+  state: State = "idle";
+  private session: string | undefined;
+  /** The transcript's length when Claude Code was last idle. */
+  private offset = 0;
+  private latest: Registration | undefined;
+
+  constructor(
+    private readonly options: HostOptions,
+    private readonly history: History,
+    private readonly emit: (event: HarnessEvent) => void,
+  ) {}
+
+  /** The one passage of the gate, before the TUI starts. */
+  async catchUp(session: string): Promise<void> {
+    this.open(session);
+    await this.options.listener.gate({
+      session,
+      deliver: async (handoff) => {
+        // Safe mode spares the user's MCP servers a start for the sake of one row.
+        const process = new Headless(this.options, session, ["--safe-mode"]);
+        await process.deliver(handoff);
+        await process.close();
+      },
+    });
+    this.offset = this.history.size;
+    this.emit({ type: "state", state: "idle" });
+  }
+
+  async follow(entry: Registration): Promise<void> {
+    const { sessionId, status, waitingFor } = entry;
+    this.latest = entry;
+    if (status === "busy") return this.enter("working");
+    if (status === "waiting" && waitingFor !== MENU) return this.enter("needs-user");
+
+    if (sessionId !== this.session) {
+      const isSwap = this.session !== undefined;
+      if (!this.open(sessionId) && isSwap) this.emit({ type: "session-cleared" });
+    } else if (this.state !== "idle") {
+      await this.history.waitFor((file) => this.latest !== entry || hasEndedTurn(file, this.offset));
+      // The next queued turn may have begun.
+      if (this.latest !== entry) return;
+      this.open(sessionId);
+    }
+    this.enter("idle");
+  }
+
+  /** Returns whether the session has a conversation. */
+  private open(session: string): boolean {
+    this.session = session;
+    this.history.open(session);
+    this.offset = this.history.size;
+    const directory = directoryOf(session);
+    if (directory) this.emit({ type: "session-opened", session, directory });
+    return directory !== undefined;
+  }
+
+  private enter(state: State): void {
+    if (state === this.state) return;
+    this.state = state;
+    this.emit({ type: "state", state });
+  }
+}
+
+/** Whether the rows after `offset` end with the end of a turn, or with a local command's output. */
+function hasEndedTurn(file: LineFile, offset: number): boolean {
+  for (const span of file.backward(offset)) {
+    const { row } = readLine(file, span);
+    if (row?.subtype === "local_command" || row?.subtype === "compact_boundary") return true;
+    const entry = row && entriesOf(row).at(-1);
+    if (entry) return entry.kind === "end";
+  }
+  return false;
+}

@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { codeOf } from "../../system/errors.ts";
+
+export const LABEL = "Claude Code";
+
+/** What a Claude Code tells the programs that its tools run. One that inherits these takes itself for a child. */
+const PARENT_SESSION = [
+  "CLAUDECODE",
+  "CLAUDE_CODE_CHILD_NOTES_DIR",
+  "CLAUDE_CODE_CHILD_SESSION",
+  "CLAUDE_CODE_ENTRYPOINT",
+  "CLAUDE_CODE_EXECPATH",
+  "CLAUDE_CODE_MESSAGING_SOCKET",
+  "CLAUDE_CODE_MESSAGING_TOKEN",
+  "CLAUDE_CODE_SESSION_ATTENDED",
+  "CLAUDE_CODE_SESSION_ID",
+  "CLAUDE_CODE_SESSION_KIND",
+  "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+  "CLAUDE_EFFORT",
+  "CLAUDE_JOB_DIR",
+  "CLAUDE_PID",
+];
+
+export function environmentFor(directory: string): NodeJS.ProcessEnv {
+  const own = Object.entries(process.env).filter(([name]) => !PARENT_SESSION.includes(name));
+  return { ...Object.fromEntries(own), PWD: directory };
+}
+
+/** A path in Claude Code's own folder. */
+export function homePath(...parts: string[]): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), ...parts);
+}
+
+/** The folders of transcripts. There is one for each directory, under a name that is lossy and sometimes hashed. */
+export function projectFolders(): string[] {
+  return namesIn(homePath("projects")).map((name) => homePath("projects", name));
+}
+
+/** There is none until a session's first prompt. */
+export function findTranscript(session: string): string | undefined {
+  if (!/^[\w-]+$/.test(session)) return undefined;
+  return projectFolders()
+    .map((folder) => join(folder, `${session}.jsonl`))
+    .find((path) => existsSync(path));
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
+    throw error;
+  }
+}
+
+/** For files that may be absent, or caught half written. */
+export function readJson<T>(path: string, schema: z.ZodMiniType<T>): T | undefined {
+  try {
+    return parseJson(readFileSync(path, "utf8"), schema);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefined {
+  try {
+    return z.safeParse(schema, JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}

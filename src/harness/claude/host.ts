@@ -1,0 +1,181 @@
+import { messageOf, RelayError } from "../../system/errors.ts";
+import { printable } from "../../system/text.ts";
+import { CSI, ESC, toBytes } from "../../terminal/sequences.ts";
+import type { HarnessEvent, SessionTurn, StartupPhase } from "../events.ts";
+import type { HostOptions, Tui } from "../harness.ts";
+import { UserArgs } from "./args.ts";
+import { GatedFollower } from "./gated.ts";
+import { GatelessFollower } from "./gateless.ts";
+import { History } from "./history.ts";
+import { environmentFor, findTranscript, LABEL } from "./home.ts";
+import { obstacleToMod, POLICY } from "./obstacle.ts";
+import { assertResumable, type Registration, watchRegistrations } from "./presence.ts";
+import { Startup } from "./startup.ts";
+
+/** The mod reports in some 150 ms after the composer shows, and within a second or two on a busy machine. */
+const MOD_WAIT_MS = 10_000;
+/** The setting that Claude Code names as it exits, when a policy rejects `--plugin-dir`. */
+const POLICY_SETTING = "disableSideloadFlags";
+
+/** Why the mod did not load the last time, for the restarts that follow from that. */
+let lastObstacle = "it did not report in";
+
+export function host(options: HostOptions): Tui {
+  const args = new UserArgs(options.args);
+  // By the time of a gateless restart, the session that the arguments chose has become the task's.
+  const isUsersChoice = args.choosesSession && !options.gateless;
+  const resumed = isUsersChoice ? args.resumed : options.session;
+  if (resumed) assertResumable(resumed);
+  return new ClaudeTui(options, args, isUsersChoice ? undefined : (resumed ?? crypto.randomUUID()));
+}
+
+class ClaudeTui implements Tui {
+  private readonly history = new History();
+  private readonly startup: Startup;
+  private readonly stopWatching: () => void;
+  private gated: GatedFollower | undefined;
+  private gateless: GatelessFollower | undefined;
+  private registration: Registration | undefined;
+  private modTimer: Timer | undefined;
+
+  /** `session` is the one to start in, unless the user's arguments choose. */
+  constructor(
+    private readonly options: HostOptions,
+    private readonly args: UserArgs,
+    private readonly session: string | undefined,
+  ) {
+    const { pty, scope, directory, gateless } = options;
+    if (scope.disposed) throw new Error(`${LABEL} was stopped before it started.`);
+    this.startup = new Startup(pty, scope, (phase) => this.onPhase(phase));
+    this.stopWatching = watchRegistrations((entry) => this.onRegistration(entry));
+    scope.defer(() => {
+      this.stopWatching();
+      clearTimeout(this.modTimer);
+    });
+
+    const obstacle = obstacleToMod(args, directory) ?? (gateless ? lastObstacle : undefined);
+    if (!obstacle) this.runWithMod();
+    else if (gateless && session) this.runAfter(this.goGateless(obstacle).catchUp(session));
+    else {
+      this.goGateless(obstacle);
+      this.run([]);
+    }
+  }
+
+  turns(session: string, onDamage: (problem: string) => void): AsyncIterable<SessionTurn> {
+    return this.history.turns(session, onDamage, (turn) => this.gated?.isRunning(turn) ?? false);
+  }
+
+  async holds(session: string, tag: string): Promise<boolean> {
+    // The mod knows its notes better than the transcript, which has none before the first prompt.
+    const link = this.gated?.session === session ? this.gated.link : undefined;
+    return (await link?.order({ type: "holds", tag })) === true || this.history.holds(session, tag, { notes: !link });
+  }
+
+  async submit(text: string): Promise<void> {
+    const refusal = this.gated && (await this.gated.submit(text));
+    if (this.gated && !refusal) return;
+    // After an Escape, Claude Code takes no prompt from a mod until one has been typed.
+    if (await this.draft()) throw new RelayError(`${LABEL} did not take the prompt: ${refusal}`, "Type it yourself.");
+    this.options.pty.write(`${CSI}200~${toBytes(printable(text))}${CSI}201~\r`);
+  }
+
+  async interrupt(): Promise<void> {
+    if (this.gated) await this.gated.interrupt();
+    else if (this.gateless?.state !== "idle") this.options.pty.write(ESC);
+  }
+
+  /** Claude Code draws everything again when it is continued. Ctrl+L would do so only while no dialog is open. */
+  repaint(): void {
+    if (this.options.pty.modes.isInteractive) this.options.pty.signal("SIGCONT");
+  }
+
+  notice(text: string): void {
+    this.gated?.link.tell({ type: "notice", text });
+  }
+
+  async draft(): Promise<string | undefined> {
+    const text = await this.gated?.link.order({ type: "draft" });
+    return typeof text === "string" ? text : undefined;
+  }
+
+  private runWithMod(): void {
+    const { pty } = this.options;
+    this.gated = new GatedFollower(this.options, this.history, {
+      emit: (event) => this.emit(event),
+      onStatus: (status) => {
+        this.startup.settleGate();
+        this.startup.follow(status);
+      },
+      onMod: () => {
+        clearTimeout(this.modTimer);
+        if (this.gated) this.stopWatching();
+        return this.gated !== undefined;
+      },
+    });
+    let words = "";
+    const stopListening = pty.onOutput((output) => {
+      words += output;
+      if (pty.modes.isInteractive) stopListening();
+    });
+    pty.retry = () => {
+      if (!this.gated || !words.includes(POLICY_SETTING) || this.options.scope.disposed) return false;
+      this.goGateless(POLICY);
+      this.run([]);
+      return true;
+    };
+    this.run(["--plugin-dir", this.gated.link.folder]);
+  }
+
+  /** The TUI starts later, since Relay reads the session through this object on the way through the gate. */
+  private runAfter(catchingUp: Promise<void>): void {
+    catchingUp
+      .then(() => this.run([]))
+      .catch((cause) => {
+        const problem = `${LABEL} could not be handed the conversation. ${messageOf(cause)}`;
+        const error = cause instanceof RelayError ? cause : new RelayError(problem, "Run `relay doctor`.", { cause });
+        this.emit({ type: "failed", error });
+      });
+  }
+
+  private run(own: string[]): void {
+    const { pty, scope, program, directory } = this.options;
+    const { session, args } = this;
+    const choice = session ? [findTranscript(session) ? "--resume" : "--session-id", session] : [];
+    const given = this.options.gateless ? args.withoutSession() : args.all;
+    pty.run(scope, [program, ...own, ...choice, ...given], directory, environmentFor(directory));
+  }
+
+  private goGateless(obstacle: string): GatelessFollower {
+    lastObstacle = obstacle;
+    this.gated = undefined;
+    this.gateless = new GatelessFollower(this.options, this.history, (event) => this.emit(event));
+    if (this.registration) void this.gateless.follow(this.registration);
+    this.startup.settleGate();
+    return this.gateless;
+  }
+
+  private onRegistration(entry: Registration): void {
+    const { pid } = this.options.pty;
+    // `claude` may be a script, with the real one as its child.
+    const isOurs = this.registration
+      ? entry.pid === this.registration.pid
+      : pid !== undefined && (entry.pid === pid || entry.sessionId === this.session);
+    if (!isOurs || !entry.status) return;
+    this.registration = entry;
+    void this.gateless?.follow(entry);
+    this.startup.follow({ ...entry, status: entry.status });
+  }
+
+  private onPhase(phase: StartupPhase): void {
+    clearTimeout(this.modTimer);
+    if (phase === "composer") this.modTimer = setTimeout(() => this.goGateless("it did not report in"), MOD_WAIT_MS);
+    if (phase !== "ready" || !this.gateless) return this.emit({ type: "startup", phase });
+    const consequence = "It restarts to take the conversation, and switches wait until it is idle.";
+    this.emit({ type: "gateless", reason: `${LABEL} runs without Relay's mod: ${lastObstacle}. ${consequence}` });
+  }
+
+  private emit(event: HarnessEvent): void {
+    if (!this.options.scope.disposed) this.options.listener.emit(event);
+  }
+}

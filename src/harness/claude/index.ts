@@ -1,0 +1,8 @@
+import type { Harness } from "../harness.ts";
+
+export const harness: Harness = {
+  host: async (options) => (await import("./host.ts")).host(options),
+  connect: async (options) => (await import("./engine.ts")).connect(options),
+  sessions: async (directory) => (await import("./sessions.ts")).sessions(directory),
+  resumeCommand: (session) => ["claude", "--resume", session],
+};

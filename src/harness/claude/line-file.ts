@@ -1,0 +1,70 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+
+/** Where a line lies in its file, without its line break. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const NEWLINE = 0x0a;
+const CHUNK = 32 * 1024;
+/** Shared by all readers, since none of them yields while it holds anything there. */
+const scratch = Buffer.allocUnsafe(CHUNK);
+
+/** A file of lines, read from either end. A line costs memory only if its text is asked for. */
+export class LineFile implements Disposable {
+  readonly size: number;
+  readonly modifiedAt: number;
+  private readonly descriptor: number;
+
+  constructor(readonly path: string) {
+    this.descriptor = openSync(path, "r");
+    const { size, mtimeMs } = fstatSync(this.descriptor);
+    this.size = size;
+    this.modifiedAt = Math.floor(mtimeMs);
+  }
+
+  /** The non-empty lines between two offsets, last first. */
+  *backward(floor = 0, ceiling = this.size): Generator<Span> {
+    let end = ceiling;
+    for (let top = ceiling; top > floor; top -= CHUNK) {
+      for (const at of this.breaks(Math.max(floor, top - CHUNK), top).reverse()) {
+        if (at + 1 < end) yield { start: at + 1, end };
+        end = at;
+      }
+    }
+    if (floor < end) yield { start: floor, end };
+  }
+
+  /** The finished, non-empty lines, first first. */
+  *forward(): Generator<Span> {
+    let start = 0;
+    for (let bottom = 0; bottom < this.size; bottom += CHUNK) {
+      for (const at of this.breaks(bottom, Math.min(this.size, bottom + CHUNK))) {
+        if (start < at) yield { start, end: at };
+        start = at + 1;
+      }
+    }
+  }
+
+  text({ start, end }: Span, most = Number.POSITIVE_INFINITY): string {
+    return this.read(start, Math.min(end, start + most)).toString();
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.descriptor);
+  }
+
+  private breaks(start: number, end: number): number[] {
+    const bytes = this.read(start, end);
+    const found: number[] = [];
+    for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) found.push(start + at);
+    return found;
+  }
+
+  private read(start: number, end: number): Buffer {
+    const length = end - start;
+    const buffer = length <= CHUNK ? scratch : Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, length, start));
+  }
+}

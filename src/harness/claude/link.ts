@@ -1,0 +1,149 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { messageOf, RelayError } from "../../system/errors.ts";
+import { currentRun } from "../../system/run.ts";
+import { LABEL } from "./home.ts";
+import source from "./mod/register.js" with { type: "text" };
+import { content, origin } from "./rows.ts";
+
+const text = z.optional(z.string());
+const status = z.object({ status: z.string(), waitingFor: text });
+const hello = z.object({ session: z.string(), last: text, state: z.optional(status) });
+const gated = z.object({
+  prompt: z.optional(z.object({ text: z.string(), attachments: z.optional(z.array(z.string())) })),
+});
+const result = z.object({ id: z.number(), value: z.optional(z.unknown()), error: text });
+const report = z.discriminatedUnion("type", [
+  z.extend(status, { type: z.literal("state") }),
+  z.object({
+    type: z.literal("row"),
+    uuid: z.string(),
+    door: z.string(),
+    origin: z.extend(origin, { model: text }),
+    role: z.string(),
+    isMeta: z.optional(z.boolean()),
+    content,
+  }),
+  z.object({ type: z.literal("load"), how: z.enum(["opened", "cleared", "rewound"]), session: z.string(), last: text }),
+  z.object({ type: z.literal("loop-started"), id: z.string(), isAgent: z.boolean() }),
+  z.object({ type: z.literal("loop-ended"), id: z.string(), isAgent: z.boolean(), reason: z.string() }),
+  z.object({ type: z.literal("retrying"), isRetrying: z.boolean() }),
+  z.object({ type: z.literal("stop") }),
+]);
+
+export type Hello = z.infer<typeof hello>;
+export type Gated = z.infer<typeof gated>;
+export type Report = z.infer<typeof report>;
+
+export type Order =
+  | { type: "deliver"; tag: string; text: string }
+  | { type: "holds"; tag: string }
+  | { type: "notice" | "submit"; text: string }
+  | { type: "status"; text?: string }
+  | { type: "draft" }
+  | { type: "abort"; loop: string };
+
+export interface LinkOwner {
+  /** Whether this is the hosted process. The mod stays inert in any other. */
+  onHello(hello: Hello): boolean;
+  onReport(report: Report): Promise<void>;
+  /** Resolves with the reason, if the prompt must not run. */
+  onGate(gated: Gated, signal: AbortSignal): Promise<string | undefined>;
+  /** Gives the reason, if the session must not be opened. */
+  onResume(session: string): string | undefined;
+}
+
+const ORDER_WAIT_MS = 20_000;
+
+/** Relay's end of the mod's socket. A mod can only make requests, so it keeps one open to be given orders. */
+export class Link {
+  /** The unpacked mod, for `--plugin-dir`. Claude Code writes its typings there too. */
+  readonly folder = mkdtempSync(join(currentRun().folder, "claude-"));
+  private unsent: (Order & { id: number })[] = [];
+  private readonly awaited = new Map<number, (outcome: z.infer<typeof result>) => void>();
+  private wake: (() => void) | undefined;
+  private serial = 0;
+
+  constructor(
+    scope: AsyncDisposableStack,
+    private readonly owner: LinkOwner,
+  ) {
+    this.unpack(".claude-plugin", "plugin.json", JSON.stringify({ name: "relay" }));
+    this.unpack("hooks", "hooks.json", JSON.stringify({ modules: ["./register.js"] }));
+    this.unpack("hooks", "register.js", source);
+    const server = Bun.serve({
+      unix: `${this.folder}.sock`,
+      fetch: async (request, server) => {
+        server.timeout(request, 0);
+        return Response.json((await this.answer(request)) ?? null);
+      },
+      error: (error) => new Response(messageOf(error), { status: 500 }),
+    });
+    scope.defer(() => {
+      for (const [id, settle] of this.awaited) settle({ id, error: "it has stopped" });
+      void server.stop(true);
+    });
+  }
+
+  /** Resolves with the mod's answer. */
+  async order(order: Order): Promise<unknown> {
+    const id = ++this.serial;
+    const { promise, resolve } = Promise.withResolvers<z.infer<typeof result>>();
+    this.awaited.set(id, resolve);
+    this.unsent.push({ id, ...order });
+    this.wake?.();
+    const timer = setTimeout(resolve, ORDER_WAIT_MS, { id, error: "it did not answer" }).unref();
+    const { value, error } = await promise;
+    clearTimeout(timer);
+    this.awaited.delete(id);
+    this.unsent = this.unsent.filter((other) => other.id !== id);
+    if (error === undefined) return value;
+    throw new RelayError(
+      `${LABEL} did not do as Relay asked (${order.type}): ${error}.`,
+      "Try again, or restart Relay.",
+    );
+  }
+
+  /** For orders that nothing depends on. */
+  tell(order: Order): void {
+    this.order(order).catch(() => undefined);
+  }
+
+  private async answer(request: Request): Promise<unknown> {
+    const body: unknown = await request.json();
+    switch (new URL(request.url).pathname) {
+      case "/hello":
+        return this.owner.onHello(z.parse(hello, body));
+      case "/report":
+        return this.owner.onReport(z.parse(report, body));
+      case "/gate":
+        return this.owner.onGate(z.parse(gated, body), request.signal);
+      case "/resume":
+        return this.owner.onResume(z.parse(hello, body).session);
+      case "/orders":
+        return this.nextOrders(request.signal);
+      case "/result": {
+        const outcome = z.parse(result, body);
+        return this.awaited.get(outcome.id)?.(outcome);
+      }
+      default:
+        return "alive";
+    }
+  }
+
+  private async nextOrders(signal: AbortSignal): Promise<Order[]> {
+    if (this.unsent.length === 0) {
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        signal.addEventListener("abort", () => resolve());
+      });
+    }
+    return signal.aborted ? [] : this.unsent.splice(0);
+  }
+
+  private unpack(folder: string, name: string, content: string): void {
+    mkdirSync(join(this.folder, folder), { recursive: true, mode: 0o700 });
+    writeFileSync(join(this.folder, folder, name), content, { mode: 0o600 });
+  }
+}

@@ -1,0 +1,192 @@
+// Relay's mod. Claude Code runs this file in a sandbox of its own, where `$` is the only way out.
+// It reports what happens, asks at the gate and carries out orders. The other end is ../link.ts.
+
+/** The longest that Claude Code lets a request take. */
+const PATIENCE_MS = 600_000;
+const REPORTED_DOORS = ["prompt", "command", "response", "tool-result", "delivery"];
+const NO_GATE = "Relay could not check this prompt, so it was not sent. Try again.";
+
+/** Set only in the process that Relay hosts, while Relay lives. Background copies load this mod too, and stay inert. */
+let relay;
+let reports = Promise.resolve();
+let isRetrying = false;
+
+export function register(on) {
+  on("session.start", async ($, e, next) => {
+    const hello = { session: await $.session.id(), last: await lastRow($), state: (await $.session.info()).state };
+    if (await request($, "hello", hello).catch(() => false)) {
+      // Escape cancels the requests of the hook that it interrupts, so reports go out through this one.
+      relay = (path, body) => request($, path, body);
+      void takeOrders($);
+    }
+    return next(e);
+  });
+
+  on("prompt.submit", async ($, e, next) => {
+    const attachments = e.attachments?.map(({ filename, type }) => filename ?? type);
+    const refusal = await gate($, { prompt: { text: e.text, attachments } }, next.signal);
+    return refusal ? { drop: refusal } : next(e);
+  }).catch((_, e, next) => (next.called || !relay ? next(e) : { drop: NO_GATE }));
+
+  // The backstop, for turns that begin without `prompt.submit`.
+  on("turn.step", async function* ($, e, next) {
+    const refusal = e.index === 0 && (await gate($, {}, next.signal));
+    if (refusal) return refuseStep($, e, refusal);
+    const stream = next(e);
+    for (let step = await stream.next(); ; step = await stream.next()) {
+      if (step.done) return step.value;
+      if (isRetrying && !e.agentId && step.value.kind !== "engine") setRetrying(false);
+      yield step.value;
+    }
+  }).catch(async function* ($, e, next) {
+    return next.called || !relay ? yield* next(e) : refuseStep($, e, NO_GATE);
+  });
+
+  on("session.append", async ($, e, next) => {
+    if (!relay || e.agentId) return next(e);
+    const { uuid, door, origin, message } = e;
+    if (message.name === "api_error") setRetrying(true);
+    // `!command` has already run by now. This is the last point at which a handoff still reaches its request.
+    const text = message.content[0]?.text ?? "";
+    if (door === "command" && text.startsWith("<bash-input>")) await gate($, { prompt: { text } }, next.signal);
+    if (REPORTED_DOORS.includes(door)) {
+      const { type, isMeta } = message;
+      await report({ type: "row", uuid, door, origin, role: type, isMeta, content: message.content.map(trimmed) });
+    }
+    return next(e);
+  });
+
+  on("session.load", async ($, e, next) => {
+    if (!relay) return next(e);
+    const refusal = e.id && !e.messages && (await relay("resume", { session: e.id }).catch(() => null));
+    if (refusal) return { skip: refusal };
+    const result = await next(e);
+    const how = e.id && e.messages ? "rewound" : !e.id && e.messages?.length === 0 ? "cleared" : "opened";
+    if (result.id) await report({ type: "load", how, session: result.id, last: await lastRow($) });
+    return result;
+  });
+
+  on("turn.start", async (_, e, next) => {
+    if (!e.agentId) isRetrying = false;
+    await report({ type: "loop-started", id: e.turnId, isAgent: Boolean(e.agentId) });
+    return next(e);
+  });
+
+  on("turn.complete", async (_, e, next) => {
+    await report({ type: "loop-ended", id: e.turnId, isAgent: Boolean(e.agentId), reason: e.reason });
+    return next(e);
+  });
+
+  on("session.state", (_, e, next) => {
+    void report({ type: "state", status: e.status, waitingFor: e.waitingFor });
+    return next(e);
+  });
+
+  on("session.stop", (_, e, next) => {
+    void report({ type: "stop" });
+    return next(e);
+  });
+}
+
+/** Waits until Relay lets the prompt through. Gives the reason if it does not. */
+async function gate($, body, signal) {
+  if (!relay) return undefined;
+  try {
+    await reports;
+    return await request($, "gate", body);
+  } catch {
+    if (signal.aborted) return "Cancelled.";
+    return (await isRelayAlive()) ? NO_GATE : undefined;
+  }
+}
+
+function refuseStep($, { turnId, index, agentId }, reason) {
+  $.ui.log(reason);
+  if (!agentId) void $.turn.abort({ turnId }).catch(() => undefined);
+  return { turnId, index, answer: "", toolUses: [], stopReason: null, usage: null };
+}
+
+function setRetrying(value) {
+  isRetrying = value;
+  void report({ type: "retrying", isRetrying });
+}
+
+/** Hooks run side by side, so their reports wait in line. */
+function report(body) {
+  reports = reports.then(() => relay?.("report", body)).catch(() => undefined);
+  return reports;
+}
+
+async function takeOrders($) {
+  while (relay) {
+    const orders = await relay("orders", {}).catch(async () => ((await isRelayAlive()) ? [] : undefined));
+    if (!orders) $.ui.status(undefined);
+    for (const { id, ...order } of orders ?? []) {
+      void carryOut($, order)
+        .then(
+          (value) => ({ id, value }),
+          (error) => ({ id, error: String(error?.message ?? error) }),
+        )
+        .then((result) => relay?.("result", result))
+        .catch(() => undefined);
+    }
+  }
+}
+
+async function carryOut($, order) {
+  switch (order.type) {
+    case "deliver": {
+      const content = [{ type: "text", text: order.text }];
+      const message = { type: "user", content, name: "relay.handoff", data: { tag: order.tag } };
+      const { deny } = await $.session.append({ message });
+      if (deny) throw new Error(deny);
+      return undefined;
+    }
+    case "holds":
+      return (await $.session.messages({ name: "relay.handoff" })).some(({ data }) => data?.tag === order.tag);
+    case "notice":
+      return $.ui.log(order.text);
+    case "status":
+      return $.ui.status(order.text);
+    case "draft":
+      return (await $.prompt.read()).text;
+    case "submit":
+      return (await $.prompt.submit({ text: order.text, asUser: true })).drop;
+    case "abort":
+      return $.turn.abort({ turnId: order.loop });
+  }
+}
+
+async function isRelayAlive() {
+  await relay?.("ping", {}).catch(() => {
+    relay = undefined;
+  });
+  return relay !== undefined;
+}
+
+async function request($, path, body) {
+  const init = { method: "POST", body: JSON.stringify(body), socketPath: `${$.plugin.root}.sock` };
+  for (;;) {
+    const deadline = Date.now() + PATIENCE_MS;
+    const response = await $.http.fetch(`http://relay/${path}`, { ...init, timeoutMs: PATIENCE_MS }).catch((error) => {
+      if (Date.now() < deadline - 1000) throw error;
+    });
+    if (response?.ok) return JSON.parse(response.text);
+    if (response) throw new Error(response.text);
+  }
+}
+
+async function lastRow($) {
+  return (await $.session.messages({ last: 1 }))[0]?.uuid;
+}
+
+/** Leaves out what Relay never reads and can be large: images, reasoning, files' contents and tools' output. */
+function trimmed({ type, text, id, name, input, tool_use_id, is_error, content }) {
+  const { command, file_path, notebook_path, run_in_background } = input ?? {};
+  const output = typeof content === "string" ? content : content?.[0]?.text;
+  return {
+    ...{ type, text, id, name, tool_use_id, is_error },
+    input: input && { command, file_path, notebook_path, run_in_background },
+    content: is_error ? output?.slice(0, 40) : undefined,
+  };
+}

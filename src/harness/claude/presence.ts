@@ -1,0 +1,76 @@
+import { mkdirSync, readlinkSync, watch } from "node:fs";
+import * as z from "zod/mini";
+import { identify } from "../../system/process-id.ts";
+import type { SessionSummary } from "../harness.ts";
+import { SessionUnavailable } from "../unavailable.ts";
+import { findTranscript, homePath, LABEL, namesIn, readJson } from "./home.ts";
+
+/** What each running Claude Code keeps in `sessions/<pid>.json`. One that was killed leaves its file behind. */
+const registration = z.object({
+  pid: z.int(),
+  sessionId: z.string(),
+  procStart: z.optional(z.string()),
+  pidDomain: z.optional(z.string()),
+  kind: z.optional(z.string()),
+  /** `idle`, `busy` or `waiting`, from the moment the composer shows. */
+  status: z.optional(z.string()),
+  waitingFor: z.optional(z.string()),
+});
+
+export type Registration = z.infer<typeof registration>;
+
+/** Claude Code has no lock: a second process would resume the session too, and each would miss the other's turns. */
+export function assertResumable(session: string): void {
+  if (!findTranscript(session)) throw SessionUnavailable.missing(LABEL, session);
+  const refusal = refusalToOpen(session);
+  if (refusal) throw refusal;
+}
+
+export function refusalToOpen(session: string): SessionUnavailable | undefined {
+  const holder = registrations().find((entry) => entry.sessionId === session && presenceOf(entry) === "open");
+  if (!holder) return undefined;
+  const where = holder.kind === "bg" ? `a background ${LABEL}` : `another ${LABEL}`;
+  return SessionUnavailable.open(LABEL, session, `${where} (pid ${holder.pid})`);
+}
+
+/** The sessions that are not closed. */
+export function presences(): Map<string, SessionSummary["presence"]> {
+  const found = new Map<string, SessionSummary["presence"]>();
+  for (const entry of registrations()) {
+    const presence = presenceOf(entry);
+    if (presence !== "closed" && found.get(entry.sessionId) !== "open") found.set(entry.sessionId, presence);
+  }
+  return found;
+}
+
+/** Calls back with each registration that is written from now on. Returns the function that ends the watching. */
+export function watchRegistrations(onChange: (entry: Registration) => void): () => void {
+  // Before Claude Code's first run there is nothing to watch. It makes the folder in the same way.
+  mkdirSync(homePath("sessions"), { recursive: true, mode: 0o700 });
+  const watcher = watch(homePath("sessions"), (_, name) => {
+    const entry = name?.endsWith(".json") && readJson(homePath("sessions", name), registration);
+    if (entry) onChange(entry);
+  });
+  watcher.on("error", () => watcher.close());
+  return () => watcher.close();
+}
+
+function registrations(): Registration[] {
+  return namesIn(homePath("sessions"))
+    .filter((name) => name.endsWith(".json"))
+    .flatMap((name) => readJson(homePath("sessions", name), registration) ?? []);
+}
+
+function presenceOf({ pid, procStart, pidDomain }: Registration): SessionSummary["presence"] {
+  if (isInAnotherContainer(pidDomain)) return "unknown";
+  const started = identify(pid)?.started;
+  if (!started) return "closed";
+  if (!procStart) return "unknown";
+  // Both take it from /proc on Linux, where Relay puts the boot's id before it, and from ps elsewhere.
+  return started.slice(started.indexOf("/") + 1) === procStart.trim() ? "open" : "closed";
+}
+
+function isInAnotherContainer(pidDomain: string | undefined): boolean {
+  if (!pidDomain?.includes(":pid:[")) return false;
+  return process.platform !== "linux" || !pidDomain.endsWith(readlinkSync("/proc/self/ns/pid"));
+}

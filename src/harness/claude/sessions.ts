@@ -1,0 +1,102 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod/mini";
+import { codeOf, RelayError } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import type { SessionSummary } from "../harness.ts";
+import { readLine } from "./branch.ts";
+import { findTranscript, homePath, LABEL, namesIn, parseJson, projectFolders } from "./home.ts";
+import { LineFile } from "./line-file.ts";
+import { presences } from "./presence.ts";
+import { entriesOf } from "./rows.ts";
+
+const TITLE_LENGTH = 100;
+/** Claude Code repeats a session's titles near the end of its transcript. */
+const TAIL = 32 * 1024;
+/** Past this length a folder's name is cut, and ends in a hash. */
+const FOLDER_NAME_LENGTH = 200;
+const titles = z.object({ customTitle: z.optional(z.string()), aiTitle: z.optional(z.string()) });
+
+interface Opening {
+  directory?: string | undefined;
+  /** Undefined if the session has no conversation, as after `/clear`. */
+  prompt?: string;
+  isUnreadable?: boolean;
+}
+
+export function sessions(directory?: string): SessionSummary[] {
+  const real = directory && existsSync(directory) ? realpathSync(directory) : directory;
+  const prefix = real?.replace(/[^a-zA-Z0-9]/g, "-").slice(0, FOLDER_NAME_LENGTH) ?? "";
+  const paths = projectFolders()
+    .filter((folder) => basename(folder).slice(0, FOLDER_NAME_LENGTH) === prefix || !real)
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter((path) => /\/[\da-f-]{36}\.jsonl$/.test(path));
+
+  const presence = presences();
+  const summaries: SessionSummary[] = [];
+  let unreadable = 0;
+  for (const path of paths) {
+    using file = openUnlessGone(path);
+    if (!file) continue;
+    const opening = openingOf(file);
+    if (opening.isUnreadable) unreadable++;
+    if (opening.prompt === undefined || !opening.directory || (real && opening.directory !== real)) continue;
+    const id = basename(path, ".jsonl");
+    summaries.push({
+      id,
+      title: shorten(titleOf(file) ?? opening.prompt, TITLE_LENGTH),
+      directory: opening.directory,
+      updatedAt: file.modifiedAt,
+      presence: presence.get(id) ?? "closed",
+    });
+  }
+  if (unreadable > 0 && summaries.length === 0) {
+    const problem = `${LABEL}'s transcripts in ${homePath("projects")} are in a format that Relay does not know.`;
+    throw new RelayError(problem, "Update Relay.");
+  }
+  return summaries.sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** Where a session began, if it has a conversation. */
+export function directoryOf(session: string): string | undefined {
+  const path = findTranscript(session);
+  using file = path ? openUnlessGone(path) : undefined;
+  const opening = file && openingOf(file);
+  return opening?.prompt === undefined ? undefined : opening.directory;
+}
+
+function openingOf(file: LineFile): Opening {
+  const opening: Opening = {};
+  let hasUnknownRows = false;
+  for (const span of file.forward()) {
+    const { row, isDamaged } = readLine(file, span);
+    hasUnknownRows ||= isDamaged;
+    if (!row) continue;
+    if (row.isSidechain) return {};
+    opening.directory ??= row.cwd;
+    const start = entriesOf(row).find((entry) => entry.kind === "start");
+    if (start?.message) return { ...opening, prompt: start.message.text };
+    if (row.type === "assistant" || row.queueTranscriptOnly) opening.prompt = "";
+  }
+  return { ...opening, isUnreadable: hasUnknownRows && !opening.directory };
+}
+
+/** The name that the user gave it, or else the one that Claude Code made up. */
+function titleOf(file: LineFile): string | undefined {
+  const tail = file.text({ start: Math.max(0, file.size - TAIL), end: file.size });
+  const newest = (type: string) => {
+    const start = tail.lastIndexOf(`{"type":"${type}"`);
+    return start < 0 ? undefined : parseJson(tail.slice(start, tail.indexOf("\n", start)), titles);
+  };
+  return newest("custom-title")?.customTitle || newest("ai-title")?.aiTitle;
+}
+
+/** Claude Code deletes old transcripts whenever it starts. */
+function openUnlessGone(path: string): LineFile | undefined {
+  try {
+    return new LineFile(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Message, Outcome, ToolCall, TurnEvent } from "../events.ts";
+import type { Ending, Entry } from "./rows.ts";
+
+type Happening = { type: "message"; message: Message } | { type: "tool"; call: ToolCall };
+
+/** Makes messages and tool calls of one turn's entries, in the same way whether they are live or read back. */
+export class TurnFold {
+  /** What the turn would count as if nothing more came. */
+  outcome: Outcome = "interrupted";
+  private readonly calls = new Map<string, Extract<Entry, { kind: "call" }>>();
+
+  add(entry: Entry): Happening | undefined {
+    switch (entry.kind) {
+      case "start":
+      case "steer":
+        this.outcome = "interrupted";
+        return entry.message && { type: "message", message: entry.message };
+      case "reply":
+        this.outcome = entry.isFinal ? "answered" : "interrupted";
+        return { type: "message", message: { role: "assistant", text: entry.text } };
+      case "call":
+        this.outcome = "interrupted";
+        this.calls.set(entry.id, entry);
+        return undefined;
+      case "result":
+        this.outcome = "interrupted";
+        return this.complete(entry);
+      case "shell":
+        this.outcome = "answered";
+        return { type: "tool", call: { kind: "command", command: entry.command } };
+      case "end":
+        // The turn's duration is noted after some failures too.
+        if (entry.ending.outcome !== "answered" || this.outcome === "interrupted") this.outcome = entry.ending.outcome;
+        return undefined;
+    }
+  }
+
+  private complete({ id, isError, text }: Extract<Entry, { kind: "result" }>): Happening | undefined {
+    const { call, isBackground } = this.calls.get(id) ?? {};
+    this.calls.delete(id);
+    if (!call) return undefined;
+    if (!isError) return { type: "tool", call: call.kind === "file" || isBackground ? call : { ...call, exitCode: 0 } };
+    // Any other error means that the call was refused or stopped.
+    const code = /^Exit code (\d+)/.exec(text)?.[1];
+    return code && call.kind === "command" ? { type: "tool", call: { ...call, exitCode: Number(code) } } : undefined;
+  }
+}
+
+/** A turn that is being reported as it happens. Its id is that of the row that starts it. */
+export class LiveTurn {
+  isRetrying = false;
+  /** Set when Relay ends the turn, which Claude Code would call an interruption whatever the cause. */
+  wasStopped = false;
+  private readonly fold = new TurnFold();
+
+  constructor(
+    readonly session: string,
+    readonly id: string,
+    private readonly emit: (event: TurnEvent) => void,
+  ) {}
+
+  add(entry: Entry): void {
+    const happening = this.fold.add(entry);
+    if (happening) this.emit({ session: this.session, turn: this.id, ...happening });
+  }
+
+  end(ending: Ending = { outcome: this.fold.outcome }): void {
+    const isLimited = ending.outcome === "interrupted" && this.isRetrying && this.wasStopped;
+    const outcome = isLimited ? "limited" : ending.outcome;
+    this.emit({ session: this.session, turn: this.id, type: "turn-ended", ...ending, outcome });
+  }
+}
