@@ -74,7 +74,8 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     expect(terminal.screen()).not.toContain("half a thought");
     terminal.resize(100, 30);
     for (let lap = 0; lap < 3; lap++) terminal.press("ctrl+q");
-    terminal.paste(" and \x11 more");
+    // OpenCode gives the control character no width, and so cuts off the last one.
+    terminal.paste(" and \x11 more.");
     await terminal.waitFor((screen) => driver.isShown(screen) && /half a thought and .*more/.test(screen));
     await terminal.waitFor("echo note mark-one");
     expect(terminal.modes).toMatchObject(modes);
