@@ -138,7 +138,8 @@ export class Display {
   private paint(output: Bytes): void {
     const safe = this.guardsScrollback ? output.replaceAll(ERASE_SCROLLBACK, "") : output;
     if (!this.progress) return this.write(safe);
-    if (visibleText(output).trim()) this.progress = "";
+    // An inline TUI makes room by scrolling a region, with the cursor on a line of the user's.
+    if (visibleText(output).trim() || /\x1b\[\d+;\d+r/.test(output)) this.progress = "";
     this.write(ERASE_LINE_END + safe + this.progressLine());
   }
 
