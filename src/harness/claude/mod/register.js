@@ -137,8 +137,10 @@ async function carryOut($, order) {
   switch (order.type) {
     case "deliver": {
       const content = [{ type: "text", text: order.text }];
-      const message = { type: "user", content, name: "relay.handoff", data: { tag: order.tag } };
-      const { deny } = await $.session.append({ message });
+      // Claude Code reads the name from this source, so it has to stand in the call itself.
+      const { deny } = await $.session.append({
+        message: { type: "user", content, name: "relay.handoff", data: { tag: order.tag } },
+      });
       if (deny) throw new Error(deny);
       return undefined;
     }
