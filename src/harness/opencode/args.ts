@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import { type Model, parseModel } from "./protocol.ts";
 
@@ -17,6 +16,7 @@ export type Arguments = Omit<ReturnType<typeof parse>, "model"> & { model: Model
 
 /** The user's arguments for `opencode`. `opencode attach` lacks most of them, so Relay applies each itself. */
 export function parseArguments(args: string[]): Arguments {
+  if (args.length === 0) return { model: undefined };
   const values = parse(args);
   const model = values.model === undefined ? undefined : parseModel(values.model);
   if (values.fork && !values.continue && !values.session) {
@@ -27,7 +27,8 @@ export function parseArguments(args: string[]): Arguments {
 
 function parse(args: string[]) {
   try {
-    return parseArgs({ args, options: OPTIONS }).values;
+    // Loaded only when needed, since the module stays in memory.
+    return process.getBuiltinModule("node:util").parseArgs({ args, options: OPTIONS }).values;
   } catch (cause) {
     const [problem] = messageOf(cause).split(/\.(?:\s|$)/);
     const accepted = Object.keys(OPTIONS).map((name) => `--${name}`);

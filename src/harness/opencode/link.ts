@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import type { Socket } from "bun";
 import { currentRun } from "../../system/run.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { CSI } from "../../terminal/sequences.ts";
@@ -21,7 +21,9 @@ export class PluginLink {
   readonly config: string;
   private readonly pty: Pty;
   private socket: Socket | undefined;
-  private readonly unsent: Order[] = [];
+  private unsent = Buffer.alloc(0);
+  private readonly decoder = new TextDecoder();
+  private partial = "";
   private readonly inspections: ((inspection: Inspection | undefined) => void)[] = [];
   private overdue: Timer | undefined;
 
@@ -39,18 +41,20 @@ export class PluginLink {
     const options = { socket, userConfig: process.env.OPENCODE_TUI_CONFIG };
     writeFileSync(this.config, tuiConfigWith([Bun.pathToFileURL(plugin).href, options], directory), { mode: 0o600 });
 
-    const listener = createServer((connection) => this.accept(connection)).listen(socket);
+    const listener = Bun.listen({
+      unix: socket,
+      socket: { open: (opened) => this.accept(opened), drain: () => this.flush(), data: (_, data) => this.read(data) },
+    });
     scope.defer(() => {
       clearTimeout(this.overdue);
-      this.socket?.destroy();
-      listener.close();
+      listener.stop(true);
     });
   }
 
   /** Orders wait for a plugin that has not connected yet. */
   send(order: Order): void {
-    if (this.socket) this.socket.write(`${JSON.stringify(order)}\n`);
-    else this.unsent.push(order);
+    this.unsent = Buffer.concat([this.unsent, Buffer.from(`${JSON.stringify(order)}\n`)]);
+    this.flush();
   }
 
   /** The TUI is about to load its plugins. */
@@ -82,15 +86,18 @@ export class PluginLink {
   private accept(socket: Socket): void {
     clearTimeout(this.overdue);
     this.socket = socket;
-    let partial = "";
-    socket.setEncoding("utf8").on("data", (text) => {
-      const lines = (partial + text).split("\n");
-      partial = lines.pop() ?? "";
-      for (const line of lines) this.receive(report.safeParse(JSON.parse(line)).data);
-    });
-    // The TUI has exited, which its PTY reports.
-    socket.on("error", () => {});
-    for (const order of this.unsent.splice(0)) this.send(order);
+    this.flush();
+  }
+
+  private flush(): void {
+    const written = this.socket?.write(this.unsent) ?? 0;
+    if (written > 0) this.unsent = this.unsent.subarray(written);
+  }
+
+  private read(data: Buffer): void {
+    const lines = (this.partial + this.decoder.decode(data, { stream: true })).split("\n");
+    this.partial = lines.pop() ?? "";
+    for (const line of lines) this.receive(report.safeParse(JSON.parse(line)).data);
   }
 
   private receive(message: Report | undefined): void {

@@ -27,6 +27,7 @@ export function isOverflow(part: Part): boolean {
   return part.type === "compaction" && part.overflow === true;
 }
 
+const editedFile = z.object({ file: z.string() });
 const patchedFiles = z.array(z.object({ filePath: z.string(), movePath: z.optional(z.string()) }));
 
 /** What a part adds to its turn's trail. `files` holds the paths that the turn has already reported. */
@@ -57,8 +58,6 @@ function changedBy(part: Part): string[] {
   const path = metadata?.filepath ?? editedFile.safeParse(metadata?.filediff).data?.file ?? input?.filePath;
   return typeof path === "string" ? [path] : [];
 }
-
-const editedFile = z.object({ file: z.string() });
 
 /** How a turn ended, if `step` was its last. */
 export function outcomeOf(step: Step): Outcome {

@@ -1,4 +1,3 @@
-import { timingSafeEqual } from "node:crypto";
 import { messageOf } from "../../system/errors.ts";
 import { LOOPBACK, type Server } from "./server.ts";
 
@@ -14,15 +13,16 @@ const CONNECTION_HEADERS = ["host", "connection", "keep-alive", "transfer-encodi
  * server's password and never adds it to a request.
  */
 export function startProxy(scope: AsyncDisposableStack, server: Server, route: Route): string {
-  const expected = Bun.SHA256.hash(server.authorization);
+  // The time that it takes to compare two digests tells nothing about the password.
+  const expected = Bun.SHA256.hash(server.authorization, "hex");
   const proxy = Bun.serve({
     hostname: LOOPBACK,
     port: 0,
     idleTimeout: 0,
     development: false,
     fetch(request) {
-      const given = Bun.SHA256.hash(request.headers.get("authorization") ?? "");
-      if (!timingSafeEqual(given, expected)) return new Response(null, { status: 401 });
+      const given = Bun.SHA256.hash(request.headers.get("authorization") ?? "", "hex");
+      if (given !== expected) return new Response(null, { status: 401 });
       const { pathname, search } = new URL(request.url);
       return route(request, pathname, async (body) => {
         const response = await server.fetch(pathname + search, {

@@ -10,7 +10,9 @@ const workBody = z.partial(
     model: z.union([model, z.pipe(z.string(), z.transform(parseModel))]),
     variant: z.string(),
     noReply: z.boolean(),
-    parts: z.array(z.object({ text: z.optional(z.string()), synthetic: z.optional(z.boolean()) })),
+    parts: z.array(
+      z.looseObject({ type: z.string(), text: z.optional(z.string()), synthetic: z.optional(z.boolean()) }),
+    ),
     command: z.string(),
     arguments: z.string(),
     ...model.shape,
@@ -24,6 +26,7 @@ export interface WorkRequest {
   selection: Selection;
   /** What the user typed to send it. */
   typed: string;
+  attachments: object[];
   /** It only adds to the history, and starts no turn. */
   isSilent: boolean;
   /** The body with these parts ahead of its own. Only a plain prompt can carry any. */
@@ -43,6 +46,7 @@ export function parseWorkRequest(action: string, text: string): WorkRequest {
   return {
     selection: { agent, variant, model: providerID && modelID ? { providerID, modelID } : body.model },
     typed: commands[action] ?? words ?? "",
+    attachments: body.parts?.filter(({ type }) => type === "file") ?? [],
     isSilent: body.noReply === true,
     prepend: isPrompt ? (parts) => JSON.stringify({ ...original, parts: [...parts, ...original.parts] }) : undefined,
   };

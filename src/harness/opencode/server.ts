@@ -85,13 +85,22 @@ export async function read<T>(response: Response, schema: z.ZodMiniType<T>, acti
   throw new RelayError(`OpenCode could not ${action} in a form that Relay knows.`, "Run `relay doctor`.");
 }
 
-const explanation = z.object({ message: z.string() });
-const errorBody = z.union([z.object({ data: explanation }), explanation]);
+const explanation = z.partial(
+  z.object({
+    message: z.string(),
+    /** A configuration file that OpenCode rejects. */
+    path: z.string(),
+    issues: z.array(z.object({ message: z.string(), path: z.optional(z.array(z.unknown())) })),
+  }),
+);
+const errorBody = z.extend(explanation, { data: z.optional(explanation) });
 
 export async function refusal(response: Response, action: string): Promise<RelayError> {
   const body = errorBody.safeParse(await response.json().catch(() => undefined)).data;
-  const reason = body ? ("data" in body ? body.data : body).message : `its server answered ${response.status}`;
-  return new RelayError(`OpenCode could not ${action}: ${reason.replace(/\.$/, "")}.`, NEXT_STEP);
+  const { message = `its server answered ${response.status}`, path, issues } = body?.data ?? body ?? {};
+  if (!path) return new RelayError(`OpenCode could not ${action}: ${message.replace(/\.$/, "")}.`, NEXT_STEP);
+  const faults = issues?.map((issue) => [issue.path?.join("."), issue.message].filter(Boolean).join(": ")).join("; ");
+  return new RelayError(`OpenCode rejects ${path}${faults ? ` (${faults})` : ""}.`, "Correct that file.");
 }
 
 /** Given port 0, OpenCode takes 4096, where the user's own tools expect the user's own server. */

@@ -115,7 +115,7 @@ class OpenCodeTui extends BackEnd implements Tui {
   }
 
   /** Gives the handoff's parts, or nothing if the prompt must not run. Its text then returns to the composer. */
-  private async wait(session: string, { typed }: WorkRequest): Promise<object[] | undefined> {
+  private async wait(session: string, { typed, attachments }: WorkRequest): Promise<object[] | undefined> {
     const cancel = new AbortController();
     const onWait = (line: string) => {
       this.waiting.set(cancel, `${line} · esc to cancel · ${typed.slice(0, 200).replace(/\s+/g, " ")}`);
@@ -125,7 +125,8 @@ class OpenCodeTui extends BackEnd implements Tui {
       await this.shown.settled;
       return await this.passGate({ session, signal: cancel.signal, onWait });
     } catch (error) {
-      this.plugin.send({ type: "restore", text: typed });
+      // The composer cannot be put back in shell mode, and would send the command to the model. Up recalls it.
+      if (!typed.startsWith("!")) this.plugin.send({ type: "restore", text: typed, attachments });
       if (!cancel.signal.aborted) this.notice(messageOf(error));
       return undefined;
     } finally {

@@ -30,7 +30,7 @@ describe("opencode engine", () => {
     expect(rig.model.turns().map(({ handoffs }) => handoffs.length)).toEqual([1]);
   });
 
-  test("leaves port 4096 alone, and keeps its password out of its arguments", () => {
+  test("leaves port 4096 alone", () => {
     const [server] = rig.processes(/ serve /);
     expect(server?.command).toMatch(/serve --hostname 127\.0\.0\.1 --port (?!4096$|0$)\d+$/);
   });
@@ -143,6 +143,14 @@ describe("opencode engine", () => {
     await eventually(() => rig.processes(/sleep 987| serve /).length === 0);
     expect(await new Remote(rig).call("sessions")).toMatchObject([{ presence: expect.not.stringMatching("open") }]);
   });
+});
+
+test("opencode names the configuration file that it rejects", async () => {
+  await using rig = await Rig.create();
+  await Bun.write(join(rig.project, "opencode.json"), '{ "model": 5 }');
+  const engine = new Remote(rig);
+  await engine.call("connect", {});
+  await expect(engine.call("submit", "hello")).rejects.toThrow(/^OpenCode rejects \S+opencode\.json \(model: /);
 });
 
 function turnsIn(events: HarnessEvent[]): Omit<SessionTurn, "startedAt">[] {

@@ -2,8 +2,10 @@ import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { opencode, runCommand } from "../../drivers/opencode.ts";
-import { READY, Rig, type Terminal } from "../../rig/index.ts";
+import { eventually, READY, Rig, type Terminal } from "../../rig/index.ts";
+import { Remote } from "./remote.ts";
 
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==";
 const harnesses = ["codex", "opencode"] as const;
 const twoModels = { provider: { scripted: { models: { other: {} } } } };
 
@@ -97,6 +99,48 @@ test("opencode gates commands, the shell and compaction, and follows /undo and /
   await terminal.waitForGone("reverted");
   await switchTo(terminal, "codex");
   await ask(terminal, "RECALL again", "recalled [first codex undone]");
+});
+
+test("opencode mentions attachments, stays in its task while a sub-agent is shown, and forks", async () => {
+  await using rig = await Rig.create({ config: { opencode: { permission: { bash: "ask" } } } });
+  writeFileSync(join(rig.project, "photo.png"), Buffer.from(PIXEL, "base64"));
+  const first = rig.terminal(["relay", "opencode"]);
+  await first.waitFor(READY.opencode);
+  first.paste(join(rig.project, "photo.png"));
+  await first.waitFor("[Image 1]");
+  await ask(first, "MARK-photo", "▣");
+  const task = { description: "Look", prompt: "inner work", subagent_type: "general" };
+  await ask(first, `CALL:task ${JSON.stringify(task)}`, "tool finished");
+  first.press("ctrl+x", "down");
+  await first.waitFor("echo inner work");
+  first.press("up");
+  await first.waitFor("tool finished");
+  await ask(first, "MARK-after");
+  await opencode.quit(first);
+  await first.exited;
+  const { stdout: history } = await rig.run(["relay", "history"]);
+  expect(history).toMatch(/MARK-photo[\s\S]*MARK-after/);
+  expect(history).toContain("photo.png");
+  expect(history).not.toContain("echo inner work");
+
+  const second = rig.terminal(["relay", "opencode", "--", "-c", "--fork", "--auto", "--prompt", "RUN:`touch unasked`"]);
+  await eventually(() => existsSync(join(rig.project, "unasked")));
+  await second.waitFor("MARK-after");
+  expect(await new Remote(rig).call("sessions")).toMatchObject([
+    { title: expect.stringContaining("fork"), presence: "open" },
+    { presence: "unknown" },
+  ]);
+});
+
+test("opencode without a provider shows its sign-in, which what was typed early does not answer", async () => {
+  await using rig = await Rig.create({ config: { opencode: { enabled_providers: [] } } });
+  const terminal = rig.terminal(["relay", "opencode"]);
+  await terminal.waitFor("Starting OpenCode");
+  terminal.type("early");
+  // OpenCode can draw the dialog before it has loaded its plugins, but not the composer behind it.
+  expect(await terminal.waitFor(/Connect a provider +esc[\s\S]*Ask anything/)).not.toContain("early");
+  terminal.press("escape");
+  await terminal.waitFor(/┃ +early/);
 });
 
 test("opencode repaints a dialog, and an external editor", async () => {

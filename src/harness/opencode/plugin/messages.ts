@@ -12,7 +12,7 @@ export type Order =
   /** One line for each prompt at the gate. While there are any, Escape cancels them. */
   | { type: "waiting"; lines: string[] }
   /** Returns to the composer a prompt that did not run. */
-  | { type: "restore"; text: string }
+  | { type: "restore"; text: string; attachments: object[] }
   | { type: "inspect" };
 
 /** The session to open, and the user's arguments. */

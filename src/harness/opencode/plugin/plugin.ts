@@ -47,7 +47,7 @@ class Plugin {
     else if (order.type === "repaint") this.repaint();
     else if (order.type === "notice") this.notice(order.text);
     else if (order.type === "waiting") this.waiting.set(order.lines);
-    else if (order.type === "restore") this.restore(order.text);
+    else if (order.type === "restore") this.restore(order.text, order.attachments);
     else this.inspect();
   }
 
@@ -81,10 +81,13 @@ class Plugin {
   private followStartup(start: Start): void {
     const { state, ui } = this.api;
     let isReady = false;
+    let hasAsked = false;
     createEffect(() => {
       if (isReady) return;
+      hasAsked ||= ui.dialog.open;
       // With no provider, OpenCode is about to ask for one.
-      if (ui.dialog.open || state.provider.length === 0) return this.report({ type: "phase", phase: "dialog" });
+      const isAsking = ui.dialog.open || (state.provider.length === 0 && !hasAsked);
+      if (isAsking) return this.report({ type: "phase", phase: "dialog" });
       if (!this.hasFocus.get()) return;
       // The composer takes its agent and model from the session's messages, once they have loaded.
       if (start.session && start.hasMessages && state.session.messages(start.session).length === 0) {
@@ -154,11 +157,12 @@ class Plugin {
     this.api.ui.toast({ title: "Relay", message, duration: NOTICE_MS });
   }
 
-  private restore(text: string): void {
+  private restore(text: string, attachments: object[]): void {
     const composer = this.composer?.current;
     if (!composer) return;
     const { input, parts } = composer.current;
-    composer.set({ input: input ? `${input}\n${text}` : text, parts: [...parts] });
+    // An attachment names its place in the text, so it can only return to an empty composer.
+    composer.set(input ? { input: `${input}\n${text}`, parts: [...parts] } : { input: text, parts: attachments });
   }
 
   private inspect(): void {
