@@ -4,6 +4,7 @@ import { lockCheckout, realDirectory } from "../task/checkout.ts";
 import { openStore } from "../task/store.ts";
 import { createTask, currentTask } from "../task/tasks.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { endingSignal } from "./ending.ts";
 import { readSettings, settingIn } from "./settings/file.ts";
 import { defaultArgs, keepWarm, onLimit, ring, switchKey } from "./settings/schema.ts";
 
@@ -38,13 +39,12 @@ export async function open(request: OpenRequest): Promise<void> {
     current && members.includes(current.harness) && isInstalled(current.harness) ? current.harness : undefined;
   const harness = request.harness ?? active ?? installedOf(members)[0];
 
-  const ending = new AbortController();
-  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"] as const) process.on(signal, () => ending.abort());
+  const ending = endingSignal();
   const workspace = new Workspace({
     store,
     task: current ?? createTask(store, directory, harness),
     first: { harness, args: request.args },
     ...settings,
   });
-  await workspace.run(ending.signal);
+  await workspace.run(ending);
 }

@@ -1,23 +1,21 @@
-import { harnessNames } from "../harness/registry.ts";
-import { explain } from "../task/store.ts";
+import { printable } from "../system/text.ts";
+import { parseLaunch } from "./launch.ts";
 
-export async function run(argv: string[]): Promise<void> {
-  const [command = "", ...rest] = argv;
+export async function run(argv: string[]): Promise<never> {
   try {
-    if (command === "__sweep") await (await import("../system/sweep.ts")).sweep();
-    else if (command === "history") (await import("./commands/history.ts")).run({});
-    else if (command === "handoff") (await import("./commands/handoff.ts")).run(rest[1] ? { to: rest[1] } : {});
-    else {
-      const { open } = await import("./open.ts");
-      const harness = harnessNames.includes(command) ? command : undefined;
-      const words = harness ? rest : argv;
-      const dashes = harness ? words.indexOf("--") : -1;
-      const directory = (dashes < 0 ? words : words.slice(0, dashes)).find((word) => word !== "--") ?? ".";
-      await open({ harness, directory, args: dashes < 0 ? [] : words.slice(dashes + 1) });
-    }
+    await dispatch(argv);
   } catch (error) {
-    console.error(`relay: ${explain(error)}`);
-    process.exit(1);
+    const { explain } = await import("../task/store.ts");
+    // The console, unlike a plain write, cannot throw when the terminal has gone.
+    console.warn(`relay: ${printable(explain(error))}`);
+    process.exitCode = 1;
   }
   process.exit();
+}
+
+async function dispatch(argv: string[]): Promise<void> {
+  if (argv[0] === "__sweep") return (await import("../system/sweep.ts")).sweep();
+  const launch = parseLaunch(argv);
+  if (launch) return (await import("./open.ts")).open(launch);
+  return (await import("./parser.ts")).runCommand(argv);
 }

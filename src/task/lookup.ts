@@ -25,9 +25,14 @@ export function taskByPrefix(store: Store, prefix: string): Task {
 
 /** Ends the turns that a dead Relay left running, so that a reader does not take them for live ones. */
 export function settleTask(store: Store, { id, directory }: Task): void {
-  if (!store.query("SELECT 1 FROM turn INDEXED BY turn_running WHERE task = ? AND outcome IS NULL").get(id)) return;
+  if (!hasRunningTurn(store, id)) return;
   const root = checkoutOf(directory);
   transact(store, () => {
     if (!holderOf(store, root)) endAbandonedTurns(store, root);
   });
+}
+
+export function hasRunningTurn(store: Store, task: string): boolean {
+  const running = store.query("SELECT 1 FROM turn INDEXED BY turn_running WHERE task = ? AND outcome IS NULL");
+  return running.get(task) !== null;
 }

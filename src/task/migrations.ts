@@ -89,6 +89,25 @@ export const migrations: readonly string[] = [
 
   CREATE VIRTUAL TABLE search USING fts5 (text, content = 'message', content_rowid = 'id', tokenize = 'porter unicode61');
 
+  -- Scripts without letter case often have no spaces either, so their messages are indexed by trigram too.
+  -- The padding lets the last characters begin a trigram.
+  CREATE VIEW caseless AS SELECT id, text || '  ' AS text FROM message
+    WHERE text GLOB '*[\u0590-\u1cff\u2e80-\ud7ff\u{20000}-\u{3ffff}]*';
+  CREATE VIRTUAL TABLE trigram USING fts5 (text, content = 'caseless', content_rowid = 'id', tokenize = 'trigram');
+  CREATE VIRTUAL TABLE trigram_term USING fts5vocab (trigram, instance);
+  CREATE TRIGGER caseless_added AFTER INSERT ON message BEGIN
+    INSERT INTO trigram (rowid, text) SELECT id, text FROM caseless WHERE id = new.id;
+  END;
+  CREATE TRIGGER caseless_changing BEFORE UPDATE OF text ON message BEGIN
+    INSERT INTO trigram (trigram, rowid, text) SELECT 'delete', id, text FROM caseless WHERE id = old.id;
+  END;
+  CREATE TRIGGER caseless_changed AFTER UPDATE OF text ON message BEGIN
+    INSERT INTO trigram (rowid, text) SELECT id, text FROM caseless WHERE id = new.id;
+  END;
+  CREATE TRIGGER caseless_removed BEFORE DELETE ON message BEGIN
+    INSERT INTO trigram (trigram, rowid, text) SELECT 'delete', id, text FROM caseless WHERE id = old.id;
+  END;
+
   CREATE TRIGGER message_added AFTER INSERT ON message BEGIN
     INSERT INTO search (rowid, text) VALUES (new.id, new.text);
     UPDATE turn SET messageCount = messageCount + 1 WHERE id = new.turn;

@@ -48,3 +48,21 @@ export function selectTask(store: Store, { id, directory }: Task, harness: strin
     .query(`UPDATE task SET harness = $harness, selection = ${NEXT_SELECTION} WHERE id = $id`)
     .run({ id, directory, harness });
 }
+
+/** Every task, the most recently changed first. */
+export function allTasks(store: Store): Task[] {
+  return store.query<Task, []>(`SELECT ${COLUMNS} FROM task ORDER BY updatedAt DESC, rowid DESC`).all();
+}
+
+export function renameTask(store: Store, id: string, title: string): void {
+  store.query("UPDATE task SET title = ? WHERE id = ?").run(title, id);
+}
+
+export function titleOf({ title }: Pick<Task, "title">): string {
+  return title ?? "Untitled task";
+}
+
+/** As much of an id as people see and type. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}

@@ -1,15 +1,31 @@
-import { harnessNamed, labelOf } from "../../harness/registry.ts";
+import { isatty } from "node:tty";
+import { isInstalled, labelOf } from "../../harness/registry.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { dueHandoff } from "../../task/ledger.ts";
 import { sessionOf } from "../../task/sessions.ts";
 import { chosenTask } from "../here.ts";
-import { note, STDOUT, write } from "../output.ts";
+import { note, print, printJson, STDOUT, write } from "../output.ts";
+import { readSettings, settingIn } from "../settings/file.ts";
+import { ring } from "../settings/schema.ts";
+import type { Options } from "../table.ts";
 
-export function run({ to }: { to?: string }): void {
+export function run(_: string[], { to, json }: Options): void {
   const store = existingStore();
   const task = chosenTask(store);
-  const harness = to === undefined ? task.harness : harnessNamed(to).name;
-  const handoff = dueHandoff(store, task.id, sessionOf(store, task.id, harness));
-  if (handoff) write(STDOUT, `${handoff.text}\n`);
-  else note(`Nothing is due to ${labelOf(harness)}.`);
+  const dueTo = (harness: string) => dueHandoff(store, task.id, sessionOf(store, task.id, harness));
+  const harness = to ?? (dueTo(task.harness) ? task.harness : nextAfter(task.harness));
+  const text = dueTo(harness)?.text;
+
+  if (json) return printJson({ to: harness, text: text ?? null });
+  if (text === undefined) return note(`Nothing is due to ${labelOf(harness)}.`);
+  // A program gets the very text that the model would. A terminal must not get its control characters.
+  if (!isatty(STDOUT)) return void write(STDOUT, `${text}\n`);
+  note(`Due to ${labelOf(harness)}:`);
+  print(text);
+}
+
+/** Where the switch key leads. */
+function nextAfter(harness: string): string {
+  const members = settingIn(readSettings(), ring).filter((name) => name === harness || isInstalled(name));
+  return members[(members.indexOf(harness) + 1) % members.length] ?? harness;
 }

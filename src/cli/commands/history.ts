@@ -1,19 +1,36 @@
 import { labelOf } from "../../harness/registry.ts";
-import { printable } from "../../system/text.ts";
+import { printableJson } from "../../system/json.ts";
 import { existingStore } from "../../task/existing-store.ts";
+import { messageRecords } from "../../task/records.ts";
 import { describeStep } from "../../task/trail.ts";
-import { historyOf, type Turn } from "../../task/turns.ts";
+import { transcriptOf } from "../../task/transcript.ts";
+import type { Turn } from "../../task/turns.ts";
 import { chosenTask } from "../here.ts";
-import { type OutputOptions, STDOUT, writeAll } from "../output.ts";
+import { line, STDOUT, writeAll } from "../output.ts";
+import type { Options } from "../table.ts";
 
-export function run(_: OutputOptions): void {
+export function run([id]: string[], { json }: Options): void {
   const store = existingStore();
-  writeAll(STDOUT, historyOf(store, chosenTask(store).id).map(describeTurn));
+  const turns = transcriptOf(store, chosenTask(store, id));
+  writeAll(STDOUT, json ? asJson(turns) : asText(turns));
 }
 
-function describeTurn({ harness, outcome, messages, trail }: Turn): string {
-  const lines = messages.map(({ role, text }) => `${role === "user" ? "You" : labelOf(harness)}:\n${text}`);
-  lines.push(...trail.map((step) => `  ${describeStep(step)}`));
-  if (outcome !== "answered") lines.push(`  (${outcome ?? "running"})`);
-  return printable(`${lines.join("\n")}\n\n`);
+function* asJson(turns: Iterable<Turn>): Generator<string> {
+  yield "[";
+  for (const message of messageRecords(turns)) yield `${message.seq > 1 ? ",\n" : ""}${printableJson(message)}`;
+  yield "]\n";
+}
+
+function* asText(turns: Iterable<Turn>): Generator<string> {
+  for (const { harness, outcome, messages, trail } of turns) {
+    for (const { role, text, attachments } of messages) {
+      yield line(role === "user" ? { text: "You:", style: "cyan" } : { text: `${labelOf(harness)}:`, style: "green" });
+      yield line(text);
+      if (attachments) yield line({ text: `  attached ${attachments}`, style: "dim" });
+    }
+    for (const step of trail) yield line({ text: `  ${describeStep(step)}`, style: "dim" });
+    if (outcome !== "answered")
+      yield line({ text: `  (${outcome ?? "running"} in ${labelOf(harness)})`, style: "yellow" });
+    yield "\n";
+  }
 }

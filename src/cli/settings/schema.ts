@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { harnesses, harnessNamed, harnessNames } from "../../harness/registry.ts";
+import { harnessNamed, harnessNames, isInstalled, labelOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
-import { parseChord } from "../../terminal/chord.ts";
+import { caveatOf, parseChord } from "../../terminal/chord.ts";
 
 export interface Setting<Value = unknown> {
   /** In commands. */
@@ -10,88 +10,96 @@ export interface Setting<Value = unknown> {
   key: string;
   /** As it would stand in config.json. */
   initial: string | string[];
+  /** What stands between the items of a list, unless they are words of a shell command. */
+  separator?: string;
   /** From what stands in config.json to what Relay uses. Throws a `RelayError`. */
   read(stored: unknown): Value;
   /** From the words after `relay config set KEY` to what stands in config.json. */
   fromWords(words: string[]): string | string[];
+  /** What the user should know about a value that is valid but odd. */
+  caveat(value: Value): string | undefined;
 }
 
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000 };
-/** A timer cannot wait longer than 2^31 ms, which is nearly 25 days. */
-const LONGEST_HOURS = 576;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
+/** 24 days. A timer cannot wait longer than 2^31 ms. */
+const LONGEST_MS = 576 * 3_600_000;
 
-export const switchKey = setting({
+export const switchKey = define({
   name: "switch-key",
   key: "switchKey",
   initial: "ctrl+q",
   read(stored) {
-    const text = shaped(z.string(), stored, "a key chord such as ctrl+g, or none");
+    const text = z.string().safeParse(stored).data ?? refuse(stored, "a key chord such as ctrl+g, or none");
     return text.trim().toLowerCase() === "none" ? undefined : parseChord(text);
   },
-  fromWords: (words) => words.join(" ").trim(),
+  caveat: (chord) => (chord ? caveatOf(chord) : "Only F6 switches."),
 });
 
-export const ring = setting({
+export const ring = define<[string, ...string[]]>({
   name: "harnesses",
   key: "harnesses",
   initial: harnessNames,
+  separator: ",",
   read(stored) {
-    const names = shaped(
-      z.array(z.string()).check(z.minLength(1)),
-      stored,
-      `a list such as ${JSON.stringify(harnessNames)}`,
-    );
-    return [...new Set(names.map((name) => harnessNamed(name).name))];
+    const words = z.array(z.string()).safeParse([stored].flat()).data ?? [];
+    const [first, ...rest] = namesIn(words).map((name) => harnessNamed(name).name);
+    return first ? [first, ...rest] : refuse(stored, `one or more of ${harnessNames.join(", ")}`);
   },
-  fromWords: (words) => [...new Set(words.flatMap((word) => word.toLowerCase().match(/[^\s,]+/g) ?? []))],
+  fromWords: namesIn,
+  caveat: (names) => (names.some(isInstalled) ? undefined : `None of ${names.map(labelOf).join(", ")} is installed.`),
 });
 
-export const keepWarm = setting({
+export const keepWarm = define({
   name: "keep-warm",
   key: "keepWarm",
   initial: "15m",
   read(stored) {
     if (stored === "0" || stored === 0) return 0;
-    const expected = `0, or a time such as 90s, 15m or 2h, up to ${LONGEST_HOURS}h`;
-    const [amount, unit] = shaped(z.string(), stored, expected).split(/(?<=^\d+(?:\.\d+)?)(?=[smh]$)/);
-    const ms = Number(amount) * UNIT_MS[shaped(z.enum(["s", "m", "h"]), unit, expected, stored)];
-    return shaped(z.number().check(z.lte(LONGEST_HOURS * UNIT_MS.h)), ms, expected, stored);
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([smh])$/.exec(String(stored).trim().toLowerCase()) ?? [];
+    const ms = Number(amount) * (UNIT_MS[unit] ?? Number.NaN);
+    return ms <= LONGEST_MS ? ms : refuse(stored, "0, or a time such as 90s, 15m or 2h, up to 576h");
   },
-  fromWords: (words) => words.join("").toLowerCase(),
 });
 
-export const onLimit = setting({
+export const onLimit = define({
   name: "on-limit",
   key: "onLimit",
   initial: "notify",
-  read: (stored) => shaped(z.enum(["notify", "switch"]), stored, "notify or switch"),
-  fromWords: (words) => words.join(" ").toLowerCase(),
+  read: (stored) => z.enum(["notify", "switch"]).safeParse(stored).data ?? refuse(stored, "notify or switch"),
 });
 
 export function defaultArgs(harness: string): Setting<string[]> {
-  return {
+  return define({
     name: `${harness}-args`,
     key: `${harness}Args`,
     initial: [],
-    read: (stored) => shaped(z.array(z.string()), stored, 'a list of arguments such as ["--model", "NAME"]'),
+    read(stored) {
+      const args = z.array(z.string()).safeParse(stored).data;
+      const isJoined = args?.some((arg) => /^-[\w-]+\s/.test(arg));
+      return args && !isJoined ? args : refuse(stored, 'a list with each argument apart, such as ["--model", "NAME"]');
+    },
     fromWords: (words) => words,
-  };
+  });
 }
 
-export const settings: readonly Setting[] = [
-  switchKey,
-  ring,
-  keepWarm,
-  onLimit,
-  ...harnesses.map(({ name }) => defaultArgs(name)),
-];
+export const settings: readonly Setting[] = [switchKey, ring, keepWarm, onLimit, ...harnessNames.map(defaultArgs)];
 
-function setting<Value>(definition: Setting<Value>): Setting<Value> {
-  return definition;
+/** `switchKey`, `switch-key` and `switch_key` are one key, in the file and in commands. */
+export function isSameKey(one: string, other: string): boolean {
+  const plain = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
+  return plain(one) === plain(other);
 }
 
-function shaped<T>(schema: z.ZodMiniType<T>, value: unknown, expected: string, stored = value): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
+function define<Value>(
+  setting: Partial<Setting<Value>> & Pick<Setting<Value>, "name" | "key" | "initial" | "read">,
+): Setting<Value> {
+  return { fromWords: (words) => words.join(" ").trim(), caveat: () => undefined, ...setting };
+}
+
+function namesIn(words: string[]): string[] {
+  return [...new Set(words.flatMap((word) => word.toLowerCase().match(/[^\s,]+/g) ?? []))];
+}
+
+function refuse(stored: unknown, expected: string): never {
   throw new RelayError(`${JSON.stringify(stored)} is not a valid value.`, `Use ${expected}.`);
 }

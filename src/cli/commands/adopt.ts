@@ -1,0 +1,20 @@
+import { harnessNamed } from "../../harness/registry.ts";
+import { RelayError } from "../../system/errors.ts";
+import { counted } from "../../system/text.ts";
+import { adopt } from "../../task/adopt.ts";
+import { openStore } from "../../task/store.ts";
+import { note } from "../output.ts";
+import { noteUnlessCurrent, report } from "../report.ts";
+import type { Options } from "../table.ts";
+
+export async function run([target = ""]: string[], options: Options): Promise<void> {
+  const [, harness, id] = /^([^:]+):(.+)$/.exec(target.trim()) ?? [];
+  if (!harness || !id) {
+    throw new RelayError(`"${target}" does not name a session.`, "Write <harness>:<id>, as `relay sessions` shows it.");
+  }
+  const entry = harnessNamed(harness);
+  const store = openStore();
+  const task = await adopt(store, entry, id, note);
+  report("Adopted as", task, options, `, with ${counted(task.messageCount, "message")}`);
+  noteUnlessCurrent(store, task);
+}

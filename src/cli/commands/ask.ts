@@ -1,0 +1,68 @@
+import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
+import { RelayError } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import { lockCheckout } from "../../task/checkout.ts";
+import { type Ending, runHeadless } from "../../task/headless.ts";
+import { nearestTask } from "../../task/lookup.ts";
+import { openStore } from "../../task/store.ts";
+import { createTask } from "../../task/tasks.ts";
+import { endingSignal } from "../ending.ts";
+import { formatTime } from "../format.ts";
+import { here } from "../here.ts";
+import { note, printJson } from "../output.ts";
+import { readPrompt } from "../prompt.ts";
+import { Reply } from "../reply.ts";
+import { readSettings, settingIn } from "../settings/file.ts";
+import { ring } from "../settings/schema.ts";
+import type { Options } from "../table.ts";
+
+const REQUEST_LENGTH = 300;
+const ERROR_LENGTH = 600;
+
+export async function run(words: string[], options: Options): Promise<void> {
+  const prompt = await readPrompt(words);
+  const store = openStore();
+  await lockCheckout(store, here());
+  const current = nearestTask(store, here());
+  const entry = harnessNamed(options.with ?? current?.harness ?? installedOf(settingIn(readSettings(), ring))[0]);
+  programOf(entry);
+  const task = current ?? createTask(store, here(), entry.name);
+
+  const reply = new Reply(entry.label, task.directory, !options.json);
+  const declined: string[] = [];
+  const ending = await runHeadless({
+    store,
+    task,
+    entry,
+    prompt,
+    model: options.model || undefined,
+    signal: endingSignal(),
+    onEvent: (event) => reply.follow(event),
+    onNotice: (text) => reply.note(text),
+    async approve(request) {
+      declined.push(request);
+      reply.note(`Declined, since it needs your approval: ${shorten(request, REQUEST_LENGTH)}`);
+      return false;
+    },
+  }).finally(() => reply.endLine());
+
+  const { outcome, error = null } = ending;
+  if (options.json) printJson({ task: task.id, harness: entry.name, outcome, reply: reply.text, declined, error });
+  if (declined.length > 0) note(`To be asked instead, go on in \`relay ${entry.name}\`.`);
+  if (outcome !== "answered") throw failure(entry.label, ending);
+}
+
+function failure(label: string, { outcome, error, resetsAt }: Ending): RelayError {
+  const goOn = "The prompt is kept in the task: ask again, or go on in another harness with --with.";
+  if (outcome === "interrupted") return new RelayError(`${label} was interrupted.`, "The task keeps what it had done.");
+  if (outcome === "limited") {
+    return new RelayError(`${label} has hit a usage limit${resetsAt ? ` until ${formatTime(resetsAt)}` : ""}.`, goOn);
+  }
+  return new RelayError(`${label} failed: ${sentenceIn(error ?? "it gave no reason")}.`, goOn);
+}
+
+/** Harnesses often pass on a provider's whole response body. */
+function sentenceIn(error: string): string {
+  const message = /"(?:message|detail)"\s*:\s*("(?:\\["\\/bfnrt]|\\u[\da-f]{4}|[^"\\\p{Cc}])+")/iu.exec(error)?.[1];
+  return shorten(message ? JSON.parse(message) : error, ERROR_LENGTH).replace(/\.$/, "");
+}

@@ -1,0 +1,48 @@
+import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { codeOf, messageOf, RelayError } from "../../system/errors.ts";
+import { existingStore } from "../../task/existing-store.ts";
+import { exportTask } from "../../task/export.ts";
+import { chosenTask } from "../here.ts";
+import { STDOUT, writeAll } from "../output.ts";
+import { report } from "../report.ts";
+import type { Options } from "../table.ts";
+
+export function run([id]: string[], options: Options): void {
+  const { out, force, format = /\.(?:md|markdown)$/i.test(out ?? "") ? "markdown" : "json" } = options;
+  const store = existingStore();
+  const task = chosenTask(store, id);
+  const pieces = exportTask(store, task, format);
+  if (out === undefined || out === "-") return writeAll(STDOUT, pieces);
+  const path = resolve(out);
+  try {
+    writeWhole(targetOf(path, force), pieces);
+  } catch (cause) {
+    if (!codeOf(cause)?.startsWith("E")) throw cause;
+    const reason = messageOf(cause).replace(/^\w+: |,.*$/gs, "");
+    throw new RelayError(`${path} was not written: ${reason}.`, "Choose another place with --out.", { cause });
+  }
+  report("Exported", task, options, ` to ${path}`);
+}
+
+function targetOf(path: string, force: boolean | undefined): string {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (!existing) return path;
+  if (!existing.isFile()) throw new RelayError(`${path} is not a file.`, "Name a file, or leave --out off to print.");
+  if (!force) throw new RelayError(`${path} already exists.`, "Add --force to replace it.");
+  return realpathSync(path);
+}
+
+/** The file appears complete or not at all. */
+function writeWhole(path: string, pieces: Iterable<string>): void {
+  const draft = `${path}.${process.pid}.partial`;
+  const fd = openSync(draft, "wx", 0o600);
+  try {
+    writeAll(fd, pieces);
+    fsyncSync(fd);
+    renameSync(draft, path);
+  } finally {
+    closeSync(fd);
+    rmSync(draft, { force: true });
+  }
+}

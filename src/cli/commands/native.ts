@@ -1,0 +1,20 @@
+import { harnessNamed } from "../../harness/registry.ts";
+import { RelayError } from "../../system/errors.ts";
+import { existingStore } from "../../task/existing-store.ts";
+import { sessionOf } from "../../task/sessions.ts";
+import { shellWords } from "../format.ts";
+import { chosenTask } from "../here.ts";
+import { print, printJson } from "../output.ts";
+import type { Options } from "../table.ts";
+
+export async function run([harness]: string[], { json }: Options): Promise<void> {
+  const store = existingStore();
+  const task = chosenTask(store);
+  const { name, label, load } = harnessNamed(harness ?? task.harness);
+  const session = sessionOf(store, task.id, name)?.nativeId;
+  if (!session) throw new RelayError(`This task has no ${label} session yet.`, `Send a prompt in \`relay ${name}\`.`);
+  const argv = (await load()).harness.resumeCommand(session);
+  const command = `${shellWords(["cd", task.directory])} && ${shellWords(argv)}`;
+  if (json) printJson({ harness: name, session, cwd: task.directory, argv, command });
+  else print(command);
+}

@@ -1,0 +1,49 @@
+import { type HarnessEntry, harnesses, harnessNamed } from "../../harness/registry.ts";
+import { messageOf } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import { timeRecord } from "../../task/records.ts";
+import { formatAge } from "../format.ts";
+import { here } from "../here.ts";
+import { note, printJson, printTable } from "../output.ts";
+import type { Options } from "../table.ts";
+
+const TITLE_LENGTH = 60;
+
+export async function run(_: string[], options: Options): Promise<void> {
+  const entries = options.with ? [harnessNamed(options.with)] : harnesses;
+  const lists = await Promise.all(entries.map((entry) => sessionsOf(entry, options.all ? undefined : here())));
+  const sessions = lists.flat().sort((a, b) => b.updatedAt - a.updatedAt);
+
+  if (options.json) {
+    return printJson(
+      sessions.map(({ directory, updatedAt, ...rest }) => ({
+        ...rest,
+        cwd: directory,
+        updatedAt: timeRecord(updatedAt),
+      })),
+    );
+  }
+  if (sessions.length === 0)
+    return note(options.all ? "No sessions were found." : "No sessions were found here. Try --all.");
+  printTable(
+    sessions.map(({ harness, id, updatedAt, presence, title, directory }) => [
+      `${harness}:${id}`,
+      formatAge(updatedAt),
+      { text: presence, style: presence === "open" ? "green" : "dim" },
+      shorten(title, TITLE_LENGTH),
+      { text: options.all ? directory : "", style: "dim" },
+    ]),
+  );
+}
+
+/** One harness that cannot be read does not hide the others. */
+async function sessionsOf({ name, load }: HarnessEntry, directory: string | undefined) {
+  try {
+    const sessions = await (await load()).harness.sessions(directory);
+    return sessions.map((session) => ({ harness: name, ...session }));
+  } catch (error) {
+    note(`relay: ${messageOf(error)}`);
+    process.exitCode = 1;
+    return [];
+  }
+}

@@ -1,0 +1,8 @@
+import { version } from "../../../package.json";
+import { print, printJson } from "../output.ts";
+import type { Options } from "../table.ts";
+
+export function run(_: string[], { json }: Options): void {
+  if (json) printJson({ version });
+  else print(version);
+}

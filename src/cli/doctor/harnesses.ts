@@ -1,0 +1,51 @@
+import { type HarnessEntry, harnesses, isInstalled, programOf } from "../../harness/registry.ts";
+import { describeExit } from "../../system/child.ts";
+import { messageOf } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import type { Finding } from "./finding.ts";
+
+const VERSION_TIMEOUT_MS = 15_000;
+
+export async function checkHarnesses(): Promise<Finding[]> {
+  // Relay works with any that are installed.
+  const ifMissing = harnesses.some(({ name }) => isInstalled(name)) ? "warning" : "problem";
+  const check = async (entry: HarnessEntry): Promise<Finding[]> => {
+    const subject = entry.name;
+    try {
+      return [{ subject, ...(await checkVersion(entry)) }];
+    } catch (error) {
+      return [{ subject, status: isInstalled(entry.name) ? "problem" : ifMissing, text: messageOf(error) }];
+    }
+  };
+  return (await Promise.all(harnesses.map(check))).flat();
+}
+
+async function checkVersion(entry: HarnessEntry): Promise<Omit<Finding, "subject">> {
+  const { label, npmPackage, testedVersion } = entry;
+  const program = programOf(entry);
+  const child = Bun.spawn([program, "--version"], {
+    stderr: "pipe",
+    timeout: VERSION_TIMEOUT_MS,
+    killSignal: "SIGKILL",
+  });
+  const output = Promise.all([child.stdout.text(), child.stderr.text()]);
+  await child.exited;
+  // What a killed launcher has started can keep its pipes open.
+  const [stdout = "", stderr = ""] = child.signalCode ? [] : await output;
+  const install = `\`npm install -g ${npmPackage}@${testedVersion}\``;
+  if (child.exitCode !== 0) {
+    const lastWords = stderr.trim() && ` (${shorten(Bun.stripANSI(stderr), 200)})`;
+    return {
+      status: "problem",
+      text: `\`${program} --version\` ${describeExit(child)}${lastWords}. Reinstall it with ${install}.`,
+    };
+  }
+  const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
+  if (version === testedVersion) return { status: "ok", text: `${label} ${version}, at ${program}` };
+  const relation = version && Bun.semver.order(version, testedVersion) < 0 ? "older" : "newer";
+  const difference = version ? `${version} is ${relation} than` : "names no version to compare with";
+  return {
+    status: "warning",
+    text: `${label} ${difference} the tested ${testedVersion}. If it misbehaves, run ${install}.`,
+  };
+}

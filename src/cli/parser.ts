@@ -1,0 +1,76 @@
+import { Argument, Command, CommanderError, Option, type ParseOptionsResult } from "commander";
+import { description, version } from "../../package.json";
+import { RelayError } from "../system/errors.ts";
+import { STDOUT, write } from "./output.ts";
+import { type CommandSpec, commands, type Options, type Parameter } from "./table.ts";
+
+const INTRODUCTION = `${description}.
+
+\`relay [dir]\` opens the directory's task in its active harness, and Ctrl+Q or F6 switches to the next.
+Write \`relay -- <dir>\` for a directory that has a command's name.`;
+const HELP_WIDTH = 110;
+
+/** Runs a command of the table, or prints help. */
+export async function runCommand(argv: string[]): Promise<void> {
+  const program = new Command("relay")
+    .usage("[dir] | <command>")
+    .description(INTRODUCTION)
+    .version(version, "-v, --version", "print the version")
+    .helpOption("-h, --help", "print this help")
+    .helpCommand("help [command]", "Print help")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+    })
+    .configureOutput({
+      writeOut: (text) => write(STDOUT, text),
+      writeErr: () => undefined,
+      getOutHelpWidth: () => HELP_WIDTH,
+    });
+  for (const spec of commands) program.addCommand(new TableCommand(spec).copyInheritedSettings(program));
+  try {
+    await program.parseAsync(argv, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0) throw usageError(error, argv);
+  }
+}
+
+class TableCommand extends Command {
+  constructor(private readonly spec: CommandSpec) {
+    super(spec.name);
+    this.description(spec.summary);
+    for (const arg of spec.args ?? []) this.addArgument(restrict(new Argument(arg.syntax), arg));
+    for (const option of spec.options ?? [])
+      this.addOption(restrict(new Option(option.syntax, option.summary), option));
+    this.action(async () => (await spec.load()).run(this.args, this.opts<Options>()));
+  }
+
+  /** From the first word that looks like an unknown option, commander counts all as unknown, a `--` too. */
+  override parseOptions(args: string[]): ParseOptionsResult {
+    const { operands, unknown } = super.parseOptions(args);
+    const dashes = unknown.includes("--") ? unknown.indexOf("--") : unknown.length;
+    const strays = unknown
+      .slice(0, dashes)
+      .filter((word) => /^-./.test(word) && (/^(?:-h|--help)$/.test(word) || !this.spec.text?.test(word)));
+    return strays.length > 0
+      ? { operands, unknown: strays }
+      : { operands: [...operands, ...unknown.toSpliced(dashes, 1)], unknown: [] };
+  }
+}
+
+function restrict<T extends { choices(values: readonly string[]): T }>(parameter: T, { values }: Parameter): T {
+  return typeof values === "object" ? parameter.choices(values) : parameter;
+}
+
+function usageError({ code, message }: CommanderError, [first, second]: string[]): RelayError {
+  const spec = commands.find(({ name }) => name === first);
+  const help = spec ? `See \`relay help ${spec.name}\`.` : "See `relay help`.";
+  if (code === "commander.help") return new RelayError(`Unknown command '${second}'.`, help);
+  const [problem = "", suggestion] = message.replace(/^error: (.)/, (_, letter) => letter.toUpperCase()).split("\n(");
+  const sentence = problem.replace(/\.?$/, ".");
+  if (suggestion) return new RelayError(sentence, suggestion.slice(0, -1));
+  if (code === "commander.unknownCommand") return new RelayError(`${sentence} Nor is it a directory.`, help);
+  return new RelayError(sentence, help);
+}

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import type { SessionSummary } from "../harness/harness.ts";
+import { type HarnessEntry, programOf } from "../harness/registry.ts";
+import { RelayError } from "../system/errors.ts";
+import { realDirectory } from "./checkout.ts";
+import { reconcile } from "./reconcile.ts";
+import { addTask, chooseTask } from "./selection.ts";
+import { bindSession, findSession } from "./sessions.ts";
+import { type Store, transact } from "./store.ts";
+import { type Task, taskById } from "./tasks.ts";
+
+/**
+ * Makes a harness's own session a task of its directory, with all of its turns. One that Relay knows already gives its
+ * task back. `id` may be a prefix.
+ */
+export async function adopt(
+  store: Store,
+  entry: HarnessEntry,
+  id: string,
+  onDamage: (problem: string) => void,
+): Promise<Task> {
+  const { harness } = await entry.load();
+  const summary = pick(await harness.sessions(), entry, id);
+  const known = findSession(store, entry.name, summary.id);
+  if (known) return chooseTask(store, taskById(store, known.task), entry.name);
+
+  const directory = realDirectory(summary.directory);
+  await using scope = new AsyncDisposableStack();
+  const connection = await harness.connect({
+    program: programOf(entry),
+    directory,
+    session: summary.id,
+    scope,
+    listener: { emit: () => undefined, gate: () => Promise.reject(new Error("Adopting a session runs no turn.")) },
+    approve: async () => false,
+  });
+  const session = transact(store, () =>
+    bindSession(store, addTask(store, directory, entry.name, null).id, entry.name, summary.id),
+  );
+  try {
+    await reconcile({ store, session, connection, cause: "opened", onDamage });
+  } catch (error) {
+    // A history that could not be read must not pass for an empty one.
+    store.query("DELETE FROM task WHERE id = ?").run(session.task);
+    throw error;
+  }
+  return taskById(store, session.task);
+}
+
+function pick(sessions: SessionSummary[], { label }: HarnessEntry, id: string): SessionSummary {
+  const [session, ...others] = sessions.filter((each) => each.id.startsWith(id));
+  if (!session) throw new RelayError(`${label} has no session ${id}.`, "See `relay sessions --all`.");
+  if (others.length > 0) {
+    throw new RelayError(`${others.length + 1} ${label} sessions begin with "${id}".`, "Give more of the id.");
+  }
+  if (existsSync(session.directory)) return session;
+  throw new RelayError(
+    `${label} session ${session.id} belongs to ${session.directory}, which no longer exists.`,
+    "Restore that directory first.",
+  );
+}

@@ -1,0 +1,34 @@
+import { RelayError } from "../system/errors.ts";
+import { checkoutOf, holderOf } from "./checkout.ts";
+import { hasRunningTurn } from "./lookup.ts";
+import { explain, type Store, transact } from "./store.ts";
+import { currentTask, shortId, type Task } from "./tasks.ts";
+
+/** Removes a task in one transaction, then rewrites the store so that none of its text is left in any file. */
+export function deleteTask(store: Store, task: Task): void {
+  transact(store, () => {
+    refuseIfRunning(store, task);
+    store.query("DELETE FROM task WHERE id = ?").run(task.id);
+    // An index notes a removal by writing the words again. Its own secure-delete needs SQLite 3.42: macOS 13 has 3.39.
+    store.run("INSERT INTO search (search) VALUES ('rebuild'); INSERT INTO trigram (trigram) VALUES ('rebuild')");
+  });
+  try {
+    // Rows that moved between pages leave copies behind, which secure_delete does not know of.
+    store.run("VACUUM");
+    const checkpoint = store.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get();
+    if (checkpoint?.busy) throw new Error("Another program is still reading the store.");
+  } catch (cause) {
+    throw new RelayError(
+      `Task ${shortId(task.id)} is deleted, but traces of its text may remain in ${store.filename}. ${explain(cause)}`,
+      "The next `relay delete` erases them.",
+      { cause },
+    );
+  }
+}
+
+/** A running Relay shows its directory's current task, and a hidden harness may still be at work on another. */
+function refuseIfRunning(store: Store, task: Task): void {
+  const holder = holderOf(store, checkoutOf(task.directory));
+  if (!holder || (currentTask(store, task.directory)?.id !== task.id && !hasRunningTurn(store, task.id))) return;
+  throw new RelayError(`A Relay (pid ${holder.pid}) is running task ${shortId(task.id)}.`, "Quit it, and try again.");
+}

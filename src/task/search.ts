@@ -1,0 +1,87 @@
+import { characterStart, shorten } from "../system/text.ts";
+import type { Store } from "./store.ts";
+import type { StoredMessage } from "./turns.ts";
+
+export interface Hit extends Pick<StoredMessage, "role" | "createdAt"> {
+  task: string;
+  title: string | null;
+  directory: string;
+  harness: string;
+  excerpt: string;
+}
+
+type Row = Omit<Hit, "excerpt"> & { id: number; text: string };
+
+const LETTER = /[\p{L}\p{N}]/u;
+const PUNCTUATION = /[^\p{L}\p{N}]/u;
+/** What puts a message in the `trigram` index. */
+const CASELESS = /[\u0590-\u1cff\u2e80-\ud7ff\u{20000}-\u{3ffff}]/u;
+/** A word that begins more trigrams than this is so common that reading the newest messages finds it sooner. */
+const MOST_TRIGRAMS = 32;
+const EXCERPT_LENGTH = 160;
+const LEAD_LENGTH = 50;
+
+/**
+ * The newest messages that hold all the words, in any case. A plain word matches its inflections too, and any other
+ * matches as it is written. The indexes are read newest first and unranked, so a common word costs no more than a rare.
+ */
+export function search(store: Store, query: string, limit: number): Hit[] {
+  const words = query.match(/\S+/g) ?? [];
+  const isCaseless = CASELESS.test(query);
+  const terms = words.filter((word) => LETTER.test(word)).map(phrase);
+  const literals = words.filter((word) => PUNCTUATION.test(word));
+  const byWord = isCaseless ? [] : newest(store, "search", terms, literals, limit);
+  // In text without spaces, the word index takes a Latin word and the characters around it for one word.
+  const trigrams = words.flatMap((word) => trigramQuery(store, word) ?? []);
+  const byTrigram = isCaseless || trigrams.length > 0 ? newest(store, "trigram", trigrams, words, limit) : [];
+
+  return [...new Map([...byWord, ...byTrigram].map((row) => [row.id, row])).values()]
+    .sort((a, b) => b.id - a.id)
+    .slice(0, limit)
+    .map(({ id, text, ...hit }) => ({ ...hit, excerpt: excerptOf(text, words) }));
+}
+
+/** The messages that an index lists under all the terms, and that hold all the literals. With no term, it reads all. */
+function newest(store: Store, index: string, terms: string[], literals: string[], limit: number): Row[] {
+  const match = terms.length > 0 ? [terms.join(" AND ")] : [];
+  const source = terms.length > 0 ? index : "message";
+  const messages = terms.length > 0 ? `${index}(?) CROSS JOIN message ON message.id = ${index}.rowid` : "message";
+  return store
+    .query<Row, (string | number)[]>(
+      `SELECT message.id, message.text, role, message.createdAt, turn.task, turn.harness, title, directory
+       FROM ${messages} CROSS JOIN turn ON turn.id = message.turn CROSS JOIN task ON task.id = turn.task
+       WHERE NOT withdrawn ${"AND message.text GLOB ? ".repeat(literals.length)}
+       ORDER BY ${source}.rowid DESC LIMIT ?`,
+    )
+    .all(...match, ...literals.map(glob), limit);
+}
+
+/** The index has nothing shorter than three characters, so a short word is looked up as the trigrams it begins. */
+function trigramQuery(store: Store, word: string): string | undefined {
+  if ([...word].length >= 3) return phrase(word);
+  const start = word.toLowerCase();
+  const next = store.query<{ term: string }, [string]>("SELECT term FROM trigram_term WHERE term >= ? LIMIT 1");
+  const trigrams: string[] = [];
+  for (let row = next.get(start); row?.term.startsWith(start); row = next.get(`${row.term}\x01`)) {
+    if (trigrams.push(row.term) > MOST_TRIGRAMS) return undefined;
+  }
+  return `(${[word, ...trigrams].map(phrase).join(" OR ")})`;
+}
+
+function phrase(word: string): string {
+  return `"${word.replaceAll('"', '""')}"`;
+}
+
+/** LIKE would ignore case in ASCII only. */
+function glob(word: string): string {
+  const caseless = (letter: string): string => `[${letter}${letter.toLowerCase()}${letter.toUpperCase()}]`;
+  return `*${word.replace(/[*?[\p{Lu}\p{Ll}]/gu, caseless)}*`;
+}
+
+function excerptOf(text: string, words: string[]): string {
+  // An inflection shares its beginning with the word.
+  const beginnings = words.map((word) => word.slice(0, Math.max(3, word.length - 4)));
+  const positions = [words, beginnings].map((each) => text.search(new RegExp(each.map(RegExp.escape).join("|"), "i")));
+  const start = characterStart(text, Math.max(0, (positions.find((index) => index >= 0) ?? 0) - LEAD_LENGTH));
+  return `${start > 0 ? "…" : ""}${shorten(text.slice(start), EXCERPT_LENGTH)}`;
+}
