@@ -21,6 +21,7 @@ const ofStatus = z.object({
   threadId: z.string(),
   status: z.object({ type: z.string(), activeFlags: z.optional(z.array(z.string())) }),
 });
+const ofGoal = z.object({ threadId: z.string(), goal: z.object({ status: z.string() }) });
 const usage = z.nullish(z.object({ usedPercent: z.number(), resetsAt: z.nullish(z.number()) }));
 const ofLimits = z.object({ rateLimits: z.object({ primary: usage, secondary: usage }) });
 
@@ -39,6 +40,8 @@ export class Activity {
   /** Threads that Codex calls active, and whether each waits for the user. */
   private readonly active = new Map<string, boolean>();
   private readonly reviewing = new Set<string>();
+  /** Threads with a `/goal`, for which Codex starts one turn after another. */
+  private readonly pursuing = new Set<string>();
   private readonly expected = new Map<string, Timer>();
   private inFlight = 0;
   private change = Promise.withResolvers<void>();
@@ -55,6 +58,11 @@ export class Activity {
     "thread/status/changed": on(ofStatus, ({ threadId, status }) => {
       if (status.type !== "active" || this.ignored.has(threadId)) this.active.delete(threadId);
       else this.active.set(threadId, Boolean(status.activeFlags?.length));
+    }),
+    "thread/goal/cleared": on(withThreadId, ({ threadId }) => this.pursuing.delete(threadId)),
+    "thread/goal/updated": on(ofGoal, ({ threadId, goal }) => {
+      if (goal.status === "active") this.pursuing.add(threadId);
+      else this.pursuing.delete(threadId);
     }),
     "thread/reverted": on(withThreadId, ({ threadId }) => {
       if (this.sessions.has(threadId)) this.emit({ type: "rewound", session: threadId });
@@ -140,6 +148,7 @@ export class Activity {
       });
     }
     this.forget(session);
+    if (this.pursuing.has(session) && turn.status === "completed") this.expect(session);
   }
 
   private forget(thread: string): void {

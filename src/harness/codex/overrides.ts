@@ -33,6 +33,12 @@ export function withOverrides(params: unknown, { config, roots, permissions }: O
   };
 }
 
+/** All that a thread gets which the TUI has hardened for its own use, as for a title: where its model is. */
+export function providersOf({ config }: Overrides): Overrides {
+  const providers = Object.entries(config).filter(([key]) => key.startsWith("model_provider"));
+  return { config: Object.fromEntries(providers), roots: [], permissions: {} };
+}
+
 /**
  * `app-server` refuses `--profile`, so the profile's settings go with each thread, except those that a `-c` in
  * `assignments` replaces. They may hold secrets, so the server's command line gets only what decides sign-in.

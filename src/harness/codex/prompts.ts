@@ -6,15 +6,21 @@ import type { Reloader } from "./reloader.ts";
 import { type Call, refuse, respond, type TuiSocket } from "./socket.ts";
 import { StandInTurn } from "./stand-in.ts";
 
+const NEW_GOAL = { status: "active", tokensUsed: 0, timeUsedSeconds: 0, createdAt: 0, updatedAt: 0 };
+
 /** Requests that start a turn, each with the answer that the TUI expects. */
-const TURN_STARTERS: Record<string, (turn: object, thread: string) => object> = {
+const TURN_STARTERS: Record<string, (turn: object, thread: string, params: unknown) => object> = {
   "turn/start": (turn) => ({ turn }),
   "review/start": (turn, reviewThreadId) => ({ turn, reviewThreadId }),
   "thread/compact/start": () => ({}),
   "thread/shellCommand": () => ({}),
+  "thread/goal/set": (_, threadId, params) => ({
+    goal: { ...NEW_GOAL, threadId, objective: z.safeParse(withObjective, params).data?.objective ?? "" },
+  }),
 };
 
 const steer = z.object({ input: z.unknown(), clientUserMessageId: z.optional(z.unknown()) });
+const withObjective = z.object({ objective: z.string() });
 const pausedGoal = z.object({ status: z.string().check(z.refine((status) => status !== "active")) });
 
 /** Whether a request of the TUI's can make an agent work. */
@@ -83,7 +89,7 @@ export class Prompts {
     let unanswered: Call | undefined = call;
     const onWait = (line: string) => {
       if (unanswered && answer) {
-        respond(unanswered, answer(turn.describe(), thread));
+        respond(unanswered, answer(turn.describe(), thread, call.message.params));
         unanswered = undefined;
       }
       turn.show(line);
@@ -103,9 +109,10 @@ export class Prompts {
     // It was cancelled just as the gate opened, so Relay waits to hear that nothing runs.
     if (refusal === undefined) this.codex.activity.admit(thread)(false);
     if (!signal.aborted) {
-      onWait("Not sent");
+      if (answer) onWait("Not sent");
       turn.end("failed", refusal);
-      this.reloader.markStale(refusal);
+      // A steer that is refused goes back to the composer by itself.
+      if (answer) this.reloader.markStale(refusal);
     }
     for (const waiting of [unanswered, ...followers.map(({ call }) => call)]) {
       if (waiting) refuse(waiting, refusal ?? "Cancelled.");

@@ -4,7 +4,7 @@ import type { HostOptions } from "../harness.ts";
 import type { CodexConnection } from "./connection.ts";
 import { unavailable } from "./locks.ts";
 import { Notices } from "./notices.ts";
-import { type Overrides, withOverrides } from "./overrides.ts";
+import { type Overrides, providersOf, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
 import { anything, type Id, parseMessage, type Thread, withThread, withThreadId } from "./protocol.ts";
 import { Reloader } from "./reloader.ts";
@@ -43,6 +43,8 @@ export class TuiProxy {
   private fromServer(line: string, method: string | undefined): void {
     if (method === "item/tool/call") this.toolCalls.add(parseMessage(line)?.id);
     this.codex.activity.observe(line, method);
+    // An interrupted call is never answered.
+    if (this.codex.activity.isIdle) this.toolCalls.clear();
     this.socket.send(line);
     this.notices.follow(method);
     if (method === "turn/completed") this.reloader.reloadSoon();
@@ -90,11 +92,8 @@ export class TuiProxy {
     const isTemporary = z.safeParse(temporary, params).success;
     // Resuming moves a thread to the TUI's directory, so its own is read first.
     const stored = source ? await this.lookUp(source).catch(() => undefined) : undefined;
-    const { overrides, options } = this;
-    const message = {
-      ...call.message,
-      params: isTemporary ? params : withOverrides(params, overrides, options.directory),
-    };
+    const overrides = isTemporary ? providersOf(this.overrides) : this.overrides;
+    const message = { ...call.message, params: withOverrides(params, overrides, this.options.directory) };
     this.codex.server.call(message, (reply) => {
       const thread = reply.read(withThread)?.thread;
       if (source) this.checkLaunch(source, reply);

@@ -42,6 +42,8 @@ test("-c, -p and --add-dir reach the back end, and permissions apply to a resume
   expect(text.match(/MARK-\w+/g)?.toSorted()).toEqual(["MARK-flag", "MARK-profile"]);
   expect(text).toContain(extra);
   expect(text).toContain("`sandbox_mode` is `workspace-write`");
+  // The request for a title goes to the profile's provider too.
+  await rig.model.waitFor(({ side }) => side);
   expect(rig.processes("s3cret")).toEqual([]);
   await codex.quit(first);
   await first.exited;

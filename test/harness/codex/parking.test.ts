@@ -74,6 +74,33 @@ test("a shell command, a review and a compaction wait for the baton too", async 
   expect(request.handoffs).toHaveLength(0);
 });
 
+test("a goal waits for the baton, and keeps it from one of its turns to the next", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex", "opencode"] });
+  const done = { namespace: "goals", name: "update_goal", input: { status: "complete" } };
+  const steps = [{ hold: "goal", text: "begun" }, { text: "halfway" }, { call: done }, { text: "reached" }];
+  rig.model.script(({ harness, side }) => (harness === "codex" && !side ? steps.shift() : undefined));
+  const terminal = rig.terminal(["relay", "opencode"]);
+  await terminal.waitFor(READY.opencode);
+  await holdBaton(rig, terminal, "first");
+  await terminal.submit("/goal ship it");
+  await terminal.waitFor(WAITING);
+  rig.model.release("first");
+  await rig.model.waitFor(({ harness, side }) => harness === "codex" && !side);
+
+  terminal.press("ctrl+q");
+  await terminal.waitFor(READY.opencode);
+  await terminal.submit("next");
+  await terminal.waitFor("Waiting for Codex");
+  rig.model.release("goal");
+  await terminal.waitFor("echo next");
+  expect(
+    rig.model
+      .turns()
+      .map(({ harness }) => harness)
+      .join(),
+  ).toBe("opencode,codex,codex,codex,codex,opencode");
+});
+
 test("a sub-agent that outlives its turn keeps the baton, and stays out of the conversation", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "opencode"] });
   const call = { namespace: "multi_agent_v1", name: "spawn_agent", input: { message: "MARK-child HOLD:child" } };
