@@ -75,6 +75,7 @@ function configureOpenCode({ home, modelUrl }: Setting, extra: Settings = {}): R
 function configureClaude({ home, project, modelUrl }: Setting, extra: Settings = {}): Record<string, string> {
   writeJson(join(home, ".claude.json"), {
     hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
     theme: "dark",
     // Claude Code remembers an approved key by its last 20 characters.
     customApiKeyResponses: { approved: [API_KEY.slice(-20)], rejected: [] },
