@@ -1,0 +1,22 @@
+// Usage: npm run bench -- [--peer PATH] [SECTION...]
+// Prints each figure beside the bare harness's and the peer's, measured in the same run. See docs/performance.md.
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import type { Bench } from "./report.ts";
+import { keystrokes, launches, warm } from "./workspace.ts";
+
+const sections: Record<string, (bench: Bench) => Promise<void>> = {
+  launch: (bench) => launches(bench, 0),
+  warm: (bench) => warm(bench, 0),
+  keystroke: keystrokes,
+  "launch-large": () => launches({ peer: undefined }, 100_000),
+  "warm-large": () => warm({ peer: undefined }, 100_000),
+};
+
+const { values, positionals } = parseArgs({ options: { peer: { type: "string" } }, allowPositionals: true });
+const bench = { peer: values.peer && resolve(process.env.INIT_CWD ?? ".", values.peer) };
+for (const name of positionals.length > 0 ? positionals : Object.keys(sections)) {
+  const section = sections[name];
+  if (!section) throw new Error(`There is no section ${name}. Use any of ${Object.keys(sections).join(", ")}.`);
+  await section(bench);
+}
