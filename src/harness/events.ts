@@ -11,11 +11,16 @@ export type TurnEvent = {
   session: string;
   /** The same id that `Connection.turns` gives this turn. */
   turn: string;
-} & (
-  | { type: "message"; message: Message }
-  | { type: "tool"; call: ToolCall }
-  | { type: "turn-ended"; outcome: Outcome; error?: string | undefined; resetsAt?: number | undefined }
-);
+} & ({ type: "message"; message: Message } | { type: "tool"; call: ToolCall } | ({ type: "turn-ended" } & Ending));
+
+export interface Ending {
+  outcome: Outcome;
+  error?: string | undefined;
+  /** When a usage limit lifts. */
+  resetsAt?: number | undefined;
+  /** The model that answered, as the harness reports it. */
+  model?: string | undefined;
+}
 
 export type SessionEvent =
   /** The TUI now shows an existing session: at launch, or after `/resume`, `/sessions` or a fork. */
@@ -30,6 +35,8 @@ export type StatusEvent =
   | { type: "startup"; phase: StartupPhase }
   /** A piece of a reply as it streams. Only engines send it; the whole text follows as a message. */
   | { type: "text"; text: string }
+  /** Any tool call, to be watched and never stored. Only engines send it: when the call starts, and when it ends. */
+  | { type: "tool-view"; view: ToolView }
   /** The TUI runs, but its prompts do not pass the gate. See `HostOptions.gateless`. */
   | { type: "gateless"; reason: string }
   /** The harness cannot go on, as when its back end has died. Relay stops the rest of it. */
@@ -61,8 +68,17 @@ export interface Message {
 
 /** As the harness reports it, after it ran. Relay strips the secrets before it becomes part of a trail. */
 export type ToolCall =
-  | { kind: "command"; command: string; exitCode?: number | undefined }
-  | { kind: "file"; path: string };
+  { kind: "command"; command: string; exitCode?: number | undefined } | { kind: "file"; path: string };
+
+export interface ToolView {
+  id: string;
+  /** One line, such as the command or the tool's name. */
+  title: string;
+  status: "running" | "done" | "failed";
+  output?: string | undefined;
+  /** In the unified format. */
+  diff?: string | undefined;
+}
 
 /** A turn as it stands in a session's own history. */
 export interface SessionTurn {

@@ -1,5 +1,5 @@
 import type { Pty } from "../terminal/pty.ts";
-import type { HarnessEvent, SessionTurn } from "./events.ts";
+import type { Ending, HarnessEvent, SessionTurn } from "./events.ts";
 
 /** A coding agent's own program, as the rest of Relay sees it. */
 export interface Harness {
@@ -9,8 +9,16 @@ export interface Harness {
   connect(options: EngineOptions): Promise<Engine>;
   /** The user's sessions, newest first: all of them, or those of one directory. No sub-agents. */
   sessions(directory?: string): Promise<SessionSummary[]>;
+  /** The sessions whose id begins with `prefix`, headless ones too. It starts no server and reads no others. */
+  find(prefix: string): Promise<SessionSummary[]>;
   /** The command that resumes a session without Relay. */
   resumeCommand(session: string): string[];
+  /** Puts back what a hardened engine had changed in a session when it died. Safe to repeat. */
+  restore?(options: RestoreOptions): Promise<void>;
+  /** Puts a message to a session that is open in a program which Relay does not host, where the harness has a way. */
+  post?(options: PostOptions): Promise<PostedReply>;
+  /** What in the user's own set-up would hamper Relay if it hosted the harness like this, each with its fix. */
+  diagnose?(directory: string, args: string[]): Promise<string[]>;
 }
 
 /**
@@ -25,6 +33,14 @@ export interface LaunchOptions {
   /** Owns all that the launch starts. The caller disposes of it at any moment, in mid-start too. */
   scope: AsyncDisposableStack;
   listener: Listener;
+  /** Relay's MCP server, to attach as `relay` for this launch alone. Its tools go through the user's own approval. */
+  gateway?: GatewayCommand | undefined;
+}
+
+export interface GatewayCommand {
+  command: string[];
+  /** What it needs, since harnesses pass MCP servers little of their own environment. */
+  env: Record<string, string>;
 }
 
 export interface HostOptions extends LaunchOptions {
@@ -42,6 +58,66 @@ export interface EngineOptions extends LaunchOptions {
   model?: string | undefined;
   /** Asked about whatever the user's own permission settings do not already allow. */
   approve(request: string): Promise<boolean>;
+  /** Puts the agent's questions to the user, and gives the answers to each. Without it, or answers, they are declined. */
+  answer?(questions: Question[]): Promise<string[][] | undefined>;
+  hardening?: Hardening | undefined;
+}
+
+export interface Question {
+  text: string;
+  /** The user may also answer in their own words. */
+  choices: { label: string; description?: string | undefined }[];
+  isMultiple: boolean;
+}
+
+/**
+ * For turns that nobody watches and whose prompt is not trusted. Whatever the user's configuration allows, they get no
+ * shell, network, approval, MCP server, plugin, hook, notify command or memory, and `@file` or a leading `/` is text.
+ * If that cannot be arranged, or resuming would run queued messages or drop undone ones, a `Refusal` is thrown before
+ * the gate. The session's model, agent, sandbox and permissions are as they were once `scope` has been disposed of.
+ */
+export interface Hardening {
+  /** Whether files inside `directory` may be written. Nothing else ever may. */
+  mayWrite: boolean;
+  /** Runs on a throwaway copy of `session`, open or not. Events still name the original. Nothing is left of the copy. */
+  isFork: boolean;
+  /** Keeps what `Harness.restore` would need. Called before the session is changed, and with nothing once it is back. */
+  keepOriginals(originals: string | undefined): void;
+}
+
+export interface RestoreOptions extends Pick<LaunchOptions, "program" | "directory" | "scope"> {
+  session: string;
+  originals: string;
+}
+
+/** A session that has closed meanwhile, or that refuses inbound messages, is a `Refusal`, and nothing is queued. */
+export interface PostOptions extends Pick<LaunchOptions, "program" | "directory" | "scope"> {
+  session: string;
+  /** A UUID that stands in `text`, and ties the reply to this very message. */
+  id: string;
+  text: string;
+  signal: AbortSignal;
+  /** Called as each step is taken or seen, so that the caller knows how far the message got if it is cut off. */
+  onProgress(progress: PostProgress): void;
+}
+
+export type PostProgress =
+  | { step: "attempted"; permissions?: Permissions | undefined }
+  | { step: "accepted"; itemId?: string | undefined }
+  | { step: "persisted" };
+
+export interface PostedReply extends Pick<Ending, "outcome" | "error" | "resetsAt" | "model"> {
+  /** The last thing that the agent said in the turn. */
+  text: string;
+  /** The turn held other prompts too, so its reply is not this message's alone. */
+  isShared: boolean;
+}
+
+/** In the harness's own words. */
+export interface Permissions {
+  approval: string;
+  sandbox: string;
+  network: string;
 }
 
 export interface Listener {
@@ -80,14 +156,42 @@ export interface Connection {
   turns(session: string, onDamage: (problem: string) => void): AsyncIterable<SessionTurn>;
   /** Whether the session's model would see this handoff. Asked after a crash, a rewind or a cancelled prompt. */
   holds(session: string, tag: string): Promise<boolean>;
-  /** Sends a prompt to the current session, or a new one, through the gate. Resolves once it is sent. */
-  submit(text: string): Promise<void>;
+  /**
+   * Sends a prompt to the current session, or a new one, through the gate. Resolves once it is sent. A TUI shows it,
+   * keeps the user's draft, and takes `@file` or a leading `/` in it as text.
+   */
+  submit(text: string, options?: SubmitOptions): Promise<void>;
   /** Ends the running turn with no further model request. A turn that was retrying ends as `limited`. */
   interrupt(): Promise<void>;
 }
 
 /** Reading `turns` starts no turn and changes nothing, whether or not the session is open elsewhere. */
-export type Engine = Connection;
+export interface Engine extends Connection {
+  /**
+   * While idle, lets go of the current session, so that a TUI can open it at once, and makes another the current one.
+   * With none, the next prompt begins a new session. The engine stays running if the harness allows it.
+   */
+  use(session: string | undefined): Promise<void>;
+  /** What the user can choose from, as the harness itself lists it. */
+  models(): Promise<Model[]>;
+}
+
+export interface SubmitOptions {
+  /** Engines only: the model for this turn, in place of `EngineOptions.model`. */
+  model?: string | undefined;
+  /** It comes from another agent. A session that is set to refuse or hold such messages throws a `Refusal`. */
+  isInbound?: boolean | undefined;
+  /** Withdraws it, if it has not passed the gate yet. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface Model {
+  /** What `model` takes. */
+  id: string;
+  label: string;
+  /** The one that a turn gets if none is named, given the user's configuration. */
+  isDefault: boolean;
+}
 
 export interface Tui extends Connection {
   /** Called when the TUI leaves the screen. */
@@ -98,6 +202,8 @@ export interface Tui extends Connection {
   notice(text: string): void;
   /** The composer's text, where the harness can tell. Otherwise Relay goes by the keys typed. */
   draft?(): Promise<string | undefined>;
+  /** What the shown session may do, where the harness can tell. */
+  permissions?(): Promise<Permissions | undefined>;
 }
 
 export interface SessionSummary {

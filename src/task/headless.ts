@@ -1,4 +1,4 @@
-import type { HarnessEvent, TurnEvent } from "../harness/events.ts";
+import type { Ending, HarnessEvent } from "../harness/events.ts";
 import type { Engine, EngineOptions, GatedPrompt } from "../harness/harness.ts";
 import { type HarnessEntry, programOf } from "../harness/registry.ts";
 import { SessionUnavailable } from "../harness/unavailable.ts";
@@ -18,8 +18,6 @@ export interface HeadlessOptions extends Pick<EngineOptions, "model" | "approve"
   onEvent(event: HarnessEvent): void;
   onNotice(text: string): void;
 }
-
-export type Ending = Pick<Extract<TurnEvent, { type: "turn-ended" }>, "outcome" | "error" | "resetsAt">;
 
 /** How long an interrupted harness gets to end its turn, before it is stopped. */
 const INTERRUPT_GRACE_MS = 3000;

@@ -1,8 +1,9 @@
+import type { Ending } from "../../harness/events.ts";
 import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import { lockCheckout } from "../../task/checkout.ts";
-import { type Ending, runHeadless } from "../../task/headless.ts";
+import { runHeadless } from "../../task/headless.ts";
 import { nearestTask } from "../../task/lookup.ts";
 import { openStore } from "../../task/store.ts";
 import { createTask } from "../../task/tasks.ts";
@@ -28,6 +29,7 @@ export async function run(words: string[], options: Options): Promise<void> {
   programOf(entry);
   const task = current ?? createTask(store, here(), entry.name);
 
+  note(`Asking ${entry.label}…`);
   const reply = new Reply(entry.label, task.directory, !options.json);
   const declined: string[] = [];
   const ending = await runHeadless({

@@ -1,0 +1,13 @@
+import { RelayError } from "../system/errors.ts";
+
+/** A message was not sent, and the session is as it was. */
+export class Refusal extends RelayError {
+  constructor(
+    /** `unsafe`: it cannot be hardened. `pending`: it has queued or undone messages. `inbound`: it takes no messages. */
+    readonly reason: "unsafe" | "pending" | "closed" | "inbound",
+    problem: string,
+    nextStep: string,
+  ) {
+    super(problem, nextStep);
+  }
+}
