@@ -108,6 +108,7 @@ export function failureResponse(dialect: Dialect, failure: Failure): Response {
     chat: { "retry-after": String(LIMIT_SECONDS) },
     messages: {
       "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
       "anthropic-ratelimit-unified-reset": String(resetsAt),
     },
   };
