@@ -24,6 +24,8 @@ export class Activity {
   private pending: Message[] = [];
   /** The model turns that run, sub-agents' too. */
   private readonly loops = new Set<string>();
+  /** A sub-agent has ended in the background, and its report is about to begin a turn. */
+  private isReportDue = false;
   private previous: LiveTurn | undefined;
   private status: Status = { status: "idle" };
   private state: State = "idle";
@@ -52,18 +54,19 @@ export class Activity {
   add(session: string, row: string, entry: Entry): void {
     if (entry.kind === "start") {
       this.pending.shift();
+      this.isReportDue = false;
       // Prompts that were queued together begin one turn.
       if (this.loop) this.endTurn();
-      this.turn ??= new LiveTurn(session, row, this.emit);
+      this.turn ??= new LiveTurn(session, this.emit);
     }
-    this.turn?.add(entry);
+    this.turn?.add(row, entry);
   }
 
   /** A prompt joins the running turn. The row has it only inside a frame, so its words come from the gate. */
-  steer(framed: string, isUsers: boolean): void {
+  steer(row: string, framed: string, isUsers: boolean): void {
     const index = this.pending.findIndex(({ text }) => framed.includes(text));
     const [message] = this.pending.splice(Math.max(index, 0), index >= 0 || isUsers ? 1 : 0);
-    if (message && isUsers) this.turn?.add({ kind: "steer", message });
+    if (message && isUsers) this.turn?.add(row, { kind: "steer", message });
   }
 
   setRetrying(isRetrying: boolean): void {
@@ -75,7 +78,7 @@ export class Activity {
     this.loops.add(id);
     if (isAgent) return;
     // With no row to start it, the transcript too has it as more of the turn before.
-    this.turn ??= new LiveTurn(session, this.previous?.session === session ? this.previous.id : id, this.emit);
+    this.turn ??= new LiveTurn(session, this.emit, this.previous?.session === session ? this.previous.id : undefined);
     this.loop = id;
     this.report();
   }
@@ -83,6 +86,7 @@ export class Activity {
   /** `ending` is absent for a sub-agent. */
   endLoop(id: string, ending?: Ending): void {
     const hadStarted = this.loops.delete(id);
+    if (!ending && !this.loop) this.isReportDue = true;
     // After Escape, a queued prompt can begin before the turn that it follows has ended.
     if (ending && (id === this.loop || (!hadStarted && !this.loop))) this.endTurn(ending);
     this.report();
@@ -97,6 +101,7 @@ export class Activity {
   private settle(): void {
     this.stopTimer();
     this.pending = [];
+    this.isReportDue = false;
     this.endTurn();
     this.report();
   }
@@ -112,7 +117,8 @@ export class Activity {
     // A menu hides the status beneath it, and one opens by itself at a usage limit.
     const isQuiet = status === "idle" || (waitingFor === MENU && this.loops.size === 0);
     if (!isQuiet || this.loop) this.stopTimer();
-    else if (this.turn || this.pending.length > 0) this.timer ??= setTimeout(() => this.settle(), BLIP_MS);
+    else if (this.turn || this.pending.length > 0 || this.isReportDue)
+      this.timer ??= setTimeout(() => this.settle(), BLIP_MS);
     else this.isAdmitted = false;
 
     const state = this.currentState();

@@ -98,9 +98,9 @@ class ClaudeEngine implements Engine {
       case "assistant":
       case "user":
         // Claude Code begins a turn by itself when background work reports back.
-        if (output.type === "assistant") this.turn ??= this.begin(output.user_message_uuid ?? output.uuid);
+        if (output.type === "assistant") this.turn ??= this.begin();
         this.failure = failureOf(output) ?? this.failure;
-        for (const entry of entriesOf(output)) if (entry.kind !== "start") this.turn?.add(entry);
+        for (const entry of entriesOf(output)) if (entry.kind !== "start") this.turn?.add(output.uuid, entry);
         break;
       case "system":
         if (output.subtype === "api_retry" && this.turn) this.turn.isRetrying = true;
@@ -125,14 +125,14 @@ class ClaudeEngine implements Engine {
     const text = this.queued.get(uuid);
     if (text === undefined || state === "queued") return;
     this.queued.delete(uuid);
-    this.turn ??= this.begin(uuid);
-    this.turn.add({ kind: "start", message: { role: "user", text } });
+    this.turn ??= this.begin();
+    this.turn.add(uuid, { kind: "start", message: { role: "user", text } });
     if (state !== "started" && this.turn.id === uuid) this.finish({ outcome: "interrupted" });
   }
 
-  private begin(id: string): LiveTurn {
+  private begin(): LiveTurn {
     this.failure = undefined;
-    return new LiveTurn(this.session, id, (event) => this.emit(event));
+    return new LiveTurn(this.session, (event) => this.emit(event));
   }
 
   private end({ is_error, terminal_reason, result, errors }: Of<"result">): void {

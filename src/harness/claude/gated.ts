@@ -137,14 +137,13 @@ export class GatedFollower implements LinkOwner {
     this.history.open(session);
     const directory = directoryOf(session);
     if (!last && !directory) return;
-    // A copy of another session may not have been written yet.
-    if (last && !directory) this.history.expect(last, 0);
+    if (last && !directory) this.history.copyUpTo(last);
     this.owner.emit({ type: "session-opened", session, directory: directory ?? this.options.directory });
   }
 
   private addRow(session: string, report: RowReport): void {
     const { uuid, door, origin, content } = report;
-    if (door === "delivery") return this.activity.steer(textOf(content), isUsers(origin));
+    if (door === "delivery") return this.activity.steer(uuid, textOf(content), isUsers(origin));
     const entries = entriesOf(rowOf(report));
     if (entries.length > 0 || origin.model === SYNTHETIC) this.history.expect(uuid);
     for (const entry of entries) this.activity.add(session, uuid, entry);

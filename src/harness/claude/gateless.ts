@@ -40,20 +40,23 @@ export class GatelessFollower {
   }
 
   async follow(entry: Registration): Promise<void> {
-    const { sessionId, status, waitingFor } = entry;
+    const { sessionId, status, waitingFor, promptedAt } = entry;
+    const wasPrompted = promptedAt !== this.latest?.promptedAt;
     this.latest = entry;
-    if (status === "busy") return this.enter("working");
-    if (status === "waiting" && waitingFor !== MENU) return this.enter("needs-user");
-
     if (sessionId !== this.session) {
       const isSwap = this.session !== undefined;
       if (!this.open(sessionId) && isSwap) this.emit({ type: "session-cleared" });
-    } else if (this.state !== "idle") {
-      await this.history.waitFor((file) => this.latest !== entry || hasEndedTurn(file, this.offset));
-      // The next queued turn may have begun.
-      if (this.latest !== entry) return;
-      this.open(sessionId);
+      if (status === "idle") return this.enter("idle");
     }
+    if (status === "waiting" && waitingFor !== MENU) return this.enter("needs-user");
+    // A short turn can be over before its `busy` has been read.
+    if (status === "busy" || wasPrompted) this.enter("working");
+    if (status === "busy" || this.state === "idle") return;
+
+    await this.history.waitFor((file) => this.latest !== entry || hasEndedTurn(file, this.offset));
+    // The next queued turn may have begun.
+    if (this.latest !== entry) return;
+    this.open(sessionId);
     this.enter("idle");
   }
 

@@ -12,7 +12,7 @@ const fromAgent = { parent_tool_use_id: z.nullish(z.string()) };
 const text = z.optional(z.string());
 
 const output = z.discriminatedUnion("type", [
-  z.extend(row, { type: z.literal(["user", "assistant"]), user_message_uuid: text, ...fromAgent }),
+  z.extend(row, { type: z.literal(["user", "assistant"]), ...fromAgent }),
   z.object({
     type: z.literal("stream_event"),
     event: z.object({ delta: z.optional(z.object({ text })) }),

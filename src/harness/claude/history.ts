@@ -2,14 +2,15 @@ import { statSync } from "node:fs";
 import type { SessionTurn } from "../events.ts";
 import { SessionUnavailable } from "../unavailable.ts";
 import { type BranchOptions, findRow, walk } from "./branch.ts";
-import { findTranscript, LABEL } from "./home.ts";
+import { findTranscript, LABEL, projectFolders, transcriptsIn } from "./home.ts";
 import { LineFile } from "./line-file.ts";
-import { type Entry, entriesOf, type Row, textOf } from "./rows.ts";
-import { TurnFold } from "./turn.ts";
+import { readTurns } from "./read-turns.ts";
+import { type Row, textOf } from "./rows.ts";
 
 /** Claude Code 2.1 writes its rows about 100 ms after it has shown them. */
 const FLUSH_WAIT_MS = 2000;
 const FLUSH_POLL_MS = 15;
+const LAST_ROWS_BYTES = 4 * 2 ** 20;
 
 /** Reads sessions from their transcripts, allowing for what a running Claude Code has not written there. */
 export class History {
@@ -18,7 +19,7 @@ export class History {
   /** The newest row that the session is known to have, and how long its file was before that. */
   private expected: { uuid: string; offset: number } | undefined;
   /** A rewind writes nothing until the next row. `leaf` is the last row that it kept. */
-  private rewind: { leaf: string | undefined } | undefined;
+  private rewind: { leaf: string | undefined; path?: string | undefined } | undefined;
 
   /** The session that this connection has open. It alone may be without a transcript. */
   open(session: string): void {
@@ -39,7 +40,12 @@ export class History {
   }
 
   rewindTo(leaf: string | undefined): void {
-    this.rewind = { leaf };
+    this.rewind = { ...this.rewind, leaf };
+  }
+
+  /** The open session is a fork that has not been written yet, so its rows are read from the original. */
+  copyUpTo(leaf: string): void {
+    this.rewind = { leaf, path: transcriptEndingIn(leaf) };
   }
 
   /** The expected row as the transcript has it, once it does. */
@@ -68,7 +74,7 @@ export class History {
     onDamage: (problem: string) => void,
     isRunning: (turn: string) => boolean,
   ): AsyncGenerator<SessionTurn> {
-    for await (const turn of turnsOf(this.rows(session, onDamage))) {
+    for await (const turn of readTurns(this.rows(session, onDamage))) {
       yield isRunning(turn.id) ? { ...turn, outcome: undefined } : turn;
     }
   }
@@ -93,61 +99,19 @@ export class History {
     const isOpen = session === this.current;
     if (isOpen) await this.flushed();
     const rewind = isOpen ? this.rewind : undefined;
-    const path = findTranscript(session);
+    const path = rewind?.path ?? findTranscript(session);
     if (!path && !isOpen) throw SessionUnavailable.missing(LABEL, session);
     if (path && (!rewind || rewind.leaf)) yield* walk(path, { leaf: rewind?.leaf, onDamage });
   }
 }
 
-async function* turnsOf(rows: ReturnType<typeof walk>): AsyncGenerator<SessionTurn> {
-  // Newest first, like the rows.
-  let entries: Entry[] = [];
-  let start: Row | undefined;
-  let strays: { messageId: string | undefined; entries: Entry[] }[] = [];
-
-  for await (const { row, isLive } of rows) {
-    const own = entriesOf(row).reverse();
-    const isStart = own.some(({ kind }) => kind === "start");
-    if (!isLive) {
-      // Parallel tool calls fork the chain, which then goes on from only one of their results.
-      if (isStart) strays = [];
-      else if (own.length > 0) strays.push({ messageId: row.message?.id, entries: own });
-      continue;
-    }
-    if (own.length === 0 && row.type !== "assistant") continue;
-    if (start && !(isStart && wereQueuedTogether(row, start))) {
-      yield* foldTurn(start, entries);
-      entries = [];
-      start = undefined;
-    }
-    if (row.type === "assistant") {
-      const kin = strays.filter(({ messageId }) => messageId === undefined || messageId === row.message?.id);
-      entries.push(...kin.flatMap((stray) => stray.entries));
-      strays = [];
-    }
-    entries.push(...own);
-    if (isStart) start = row;
-  }
-  if (start) yield* foldTurn(start, entries);
-}
-
-function wereQueuedTogether({ turnPosition }: Row, later: Row): boolean {
-  return turnPosition?.turnIndex !== undefined && turnPosition.turnIndex === later.turnPosition?.turnIndex;
-}
-
-/** Gives nothing for a turn in which nothing was said or done. */
-function* foldTurn(start: Row, newestFirst: Entry[]): Generator<SessionTurn> {
-  const fold = new TurnFold();
-  const turn: SessionTurn = {
-    id: start.uuid,
-    messages: [],
-    calls: [],
-    startedAt: Date.parse(start.timestamp ?? "") || 0,
-  };
-  for (const entry of newestFirst.reverse()) {
-    const happening = fold.add(entry);
-    if (happening?.type === "message") turn.messages.push(happening.message);
-    if (happening?.type === "tool") turn.calls.push(happening.call);
-  }
-  if (turn.messages.length + turn.calls.length > 0) yield { ...turn, outcome: fold.outcome };
+/** The transcript whose last rows have this one. */
+function transcriptEndingIn(uuid: string): string | undefined {
+  const newestFirst = transcriptsIn(projectFolders())
+    .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.at - a.at);
+  return newestFirst.find(({ path }) => {
+    using file = new LineFile(path);
+    return findRow(file, uuid, Math.max(0, file.size - LAST_ROWS_BYTES));
+  })?.path;
 }

@@ -39,6 +39,13 @@ export function projectFolders(): string[] {
   return namesIn(homePath("projects")).map((name) => homePath("projects", name));
 }
 
+/** Those of sub-agents lie deeper, or have other names. */
+export function transcriptsIn(folders: string[]): string[] {
+  return folders.flatMap((folder) =>
+    namesIn(folder).flatMap((name) => (/^[\da-f-]{36}\.jsonl$/.test(name) ? join(folder, name) : [])),
+  );
+}
+
 /** There is none until a session's first prompt. */
 export function findTranscript(session: string): string | undefined {
   if (!/^[\w-]+$/.test(session)) return undefined;

@@ -161,7 +161,7 @@ class ClaudeTui implements Tui {
     const isOurs = this.registration
       ? entry.pid === this.registration.pid
       : pid !== undefined && (entry.pid === pid || entry.sessionId === this.session);
-    if (!isOurs || !entry.status) return;
+    if (!isOurs || !entry.status || this.gated?.session) return;
     this.registration = entry;
     void this.gateless?.follow(entry);
     this.startup.follow({ ...entry, status: entry.status });

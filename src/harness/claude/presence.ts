@@ -15,7 +15,10 @@ const registration = z.object({
   /** `idle`, `busy` or `waiting`, from the moment the composer shows. */
   status: z.optional(z.string()),
   waitingFor: z.optional(z.string()),
+  promptedAt: z.optional(z.number()),
 });
+
+const REWRITE_MS = 25;
 
 export type Registration = z.infer<typeof registration>;
 
@@ -47,9 +50,14 @@ export function presences(): Map<string, SessionSummary["presence"]> {
 export function watchRegistrations(onChange: (entry: Registration) => void): () => void {
   // Before Claude Code's first run there is nothing to watch. It makes the folder in the same way.
   mkdirSync(homePath("sessions"), { recursive: true, mode: 0o700 });
-  const watcher = watch(homePath("sessions"), (_, name) => {
-    const entry = name?.endsWith(".json") && readJson(homePath("sessions", name), registration);
+  const read = (name: string) => {
+    const entry = readJson(homePath("sessions", name), registration);
     if (entry) onChange(entry);
+    return entry;
+  };
+  const watcher = watch(homePath("sessions"), (_, name) => {
+    // The file is rewritten in place, and the event for its new content can be merged into the one for its emptying.
+    if (name?.endsWith(".json") && !read(name)) setTimeout(read, REWRITE_MS, name);
   });
   watcher.on("error", () => watcher.close());
   return () => watcher.close();

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import * as z from "zod/mini";
 import { codeOf, RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import type { SessionSummary } from "../harness.ts";
 import { readLine } from "./branch.ts";
-import { findTranscript, homePath, LABEL, namesIn, parseJson, projectFolders } from "./home.ts";
+import { findTranscript, homePath, LABEL, parseJson, projectFolders, transcriptsIn } from "./home.ts";
 import { LineFile } from "./line-file.ts";
 import { presences } from "./presence.ts";
 import { entriesOf } from "./rows.ts";
@@ -27,15 +27,14 @@ interface Opening {
 export function sessions(directory?: string): SessionSummary[] {
   const real = directory && existsSync(directory) ? realpathSync(directory) : directory;
   const prefix = real?.replace(/[^a-zA-Z0-9]/g, "-").slice(0, FOLDER_NAME_LENGTH) ?? "";
-  const paths = projectFolders()
-    .filter((folder) => basename(folder).slice(0, FOLDER_NAME_LENGTH) === prefix || !real)
-    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .filter((path) => /\/[\da-f-]{36}\.jsonl$/.test(path));
+  const folders = projectFolders().filter(
+    (folder) => !real || basename(folder).slice(0, FOLDER_NAME_LENGTH) === prefix,
+  );
 
   const presence = presences();
   const summaries: SessionSummary[] = [];
   let unreadable = 0;
-  for (const path of paths) {
+  for (const path of transcriptsIn(folders)) {
     using file = openUnlessGone(path);
     if (!file) continue;
     const opening = openingOf(file);

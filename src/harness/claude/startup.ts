@@ -7,6 +7,8 @@ import type { Status } from "./activity.ts";
 const UNTITLED_WAIT_MS = 100;
 /** The composer sets the window's title first, and of the dialogs only the session picker does. */
 const TITLED_WAIT_MS = 1500;
+/** An offer that comes up over the composer is reported a few milliseconds after the first `idle`. */
+const OFFER_WAIT_MS = 15;
 
 /** Tells what a starting Claude Code shows. It reports a status once its composer is up, and none in earlier dialogs. */
 export class Startup {
@@ -33,7 +35,6 @@ export class Startup {
   follow(status: Status): void {
     this.status = status;
     this.stopWatching();
-    clearTimeout(this.timer);
     this.advance();
   }
 
@@ -45,13 +46,14 @@ export class Startup {
 
   private advance(): void {
     if (!this.status) return;
-    // Some offers come up over the composer.
+    clearTimeout(this.timer);
+    if (this.phase === "ready") return;
     if (this.status.status === "waiting") this.enter("dialog");
-    else this.enter(this.isGateSettled ? "ready" : "composer");
+    else this.timer = setTimeout(() => this.enter(this.isGateSettled ? "ready" : "composer"), OFFER_WAIT_MS);
   }
 
   private enter(phase: StartupPhase): void {
-    if (phase === this.phase || this.phase === "ready") return;
+    if (phase === this.phase) return;
     this.phase = phase;
     this.onPhase(phase);
   }

@@ -7,9 +7,12 @@ type Happening = { type: "message"; message: Message } | { type: "tool"; call: T
 export class TurnFold {
   /** What the turn would count as if nothing more came. */
   outcome: Outcome = "interrupted";
+  /** That of the turn's first row, unless Claude Code wrote that to itself: its headless stream leaves those out. */
+  id: string | undefined;
   private readonly calls = new Map<string, Extract<Entry, { kind: "call" }>>();
 
-  add(entry: Entry): Happening | undefined {
+  add(row: string, entry: Entry): Happening | undefined {
+    if (entry.kind !== "start" || entry.message) this.id ??= row;
     switch (entry.kind) {
       case "start":
       case "steer":
@@ -46,27 +49,35 @@ export class TurnFold {
   }
 }
 
-/** A turn that is being reported as it happens. Its id is that of the row that starts it. */
+/** A turn that is being reported as it happens. */
 export class LiveTurn {
   isRetrying = false;
   /** Set when Relay ends the turn, which Claude Code would call an interruption whatever the cause. */
   wasStopped = false;
   private readonly fold = new TurnFold();
 
+  /** `id` is given for more of an earlier turn. */
   constructor(
     readonly session: string,
-    readonly id: string,
     private readonly emit: (event: TurnEvent) => void,
-  ) {}
+    id?: string,
+  ) {
+    this.fold.id = id;
+  }
 
-  add(entry: Entry): void {
-    const happening = this.fold.add(entry);
-    if (happening) this.emit({ session: this.session, turn: this.id, ...happening });
+  get id(): string | undefined {
+    return this.fold.id;
+  }
+
+  add(row: string, entry: Entry): void {
+    const happening = this.fold.add(row, entry);
+    if (happening) this.emit({ session: this.session, turn: this.id ?? row, ...happening });
   }
 
   end(ending: Ending = { outcome: this.fold.outcome }): void {
     const isLimited = ending.outcome === "interrupted" && this.isRetrying && this.wasStopped;
     const outcome = isLimited ? "limited" : ending.outcome;
-    this.emit({ session: this.session, turn: this.id, type: "turn-ended", ...ending, outcome });
+    // A turn in which nothing was said can still have met a limit.
+    this.emit({ session: this.session, turn: this.id ?? crypto.randomUUID(), type: "turn-ended", ...ending, outcome });
   }
 }

@@ -1,0 +1,75 @@
+// Runs inside a rig: does what its argument asks with Claude Code's engine, and prints all that Relay would learn.
+import { harness } from "../../../src/harness/claude/index.ts";
+import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
+import type { Handoff, SessionSummary } from "../../../src/harness/harness.ts";
+import { messageOf } from "../../../src/system/errors.ts";
+
+export interface Plan {
+  session?: string;
+  prompts?: string[];
+  /** Delivered ahead of the first prompt. */
+  handoff?: Handoff;
+  tags?: string[];
+}
+
+export interface Findings {
+  session: string;
+  events: HarnessEvent[];
+  asked: string[];
+  turns: SessionTurn[];
+  damage: string[];
+  heldTags: string[];
+  sessions: SessionSummary[];
+  peakMegabytes: number;
+  error?: string;
+}
+
+const plan: Plan = JSON.parse(await Bun.stdin.text());
+const found: Findings = {
+  ...{ session: plan.session ?? "", peakMegabytes: 0 },
+  ...{ events: [], asked: [], turns: [], damage: [], heldTags: [], sessions: [] },
+};
+await probe().catch((error) => {
+  found.error = messageOf(error);
+});
+await Bun.write(Bun.stdout, JSON.stringify(found));
+
+async function probe(): Promise<void> {
+  found.sessions = await harness.sessions(process.cwd());
+  await using scope = new AsyncDisposableStack();
+  let idle = Promise.withResolvers<void>();
+  const handoffs = plan.handoff ? [plan.handoff] : [];
+  const engine = await harness.connect({
+    program: Bun.which("claude") ?? "",
+    directory: process.cwd(),
+    session: plan.session,
+    scope,
+    async approve(request) {
+      found.asked.push(request);
+      return request.includes("welcome");
+    },
+    listener: {
+      emit(event) {
+        found.events.push(event);
+        if (event.type === "failed") idle.reject(event.error);
+        if (event.type === "state" && event.state === "retrying") void engine.interrupt();
+        if (event.type === "state" && event.state === "idle") idle.resolve();
+      },
+      async gate({ session, deliver }) {
+        found.session = session;
+        for (const handoff of handoffs.splice(0)) await deliver(handoff);
+      },
+    },
+  });
+  for (const prompt of plan.prompts ?? []) {
+    idle = Promise.withResolvers();
+    await engine.submit(prompt);
+    await idle.promise;
+  }
+  if (!found.session) return;
+  for await (const turn of engine.turns(found.session, (problem) => found.damage.push(problem))) {
+    found.turns.push(turn);
+    found.peakMegabytes = Math.max(found.peakMegabytes, process.memoryUsage.rss() / 2 ** 20);
+  }
+  for (const tag of plan.tags ?? []) if (await engine.holds(found.session, tag)) found.heldTags.push(tag);
+}

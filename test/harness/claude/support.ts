@@ -1,0 +1,37 @@
+import { expect } from "bun:test";
+import { join } from "node:path";
+import type { SessionTurn } from "../../../src/harness/events.ts";
+import { claude } from "../../drivers/claude.ts";
+import type { Rig } from "../../rig/index.ts";
+import { query, sessionId } from "../../workspace/journey.ts";
+import type { Findings, Plan } from "./probe.ts";
+
+/** A placeholder that makes Claude Code behave as on a subscription, where a usage limit is not retried. */
+export const SUBSCRIPTION = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "scripted-placeholder" };
+
+export async function probe(rig: Rig, plan: Plan, env?: Record<string, string | undefined>): Promise<Findings> {
+  const argv = [process.execPath, join(import.meta.dir, "probe.ts")];
+  const { stdout, stderr } = await rig.run(argv, { stdin: JSON.stringify(plan), env });
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
+}
+
+/** Oldest first. */
+export function textsOf(turns: SessionTurn[]): string[][] {
+  return turns.map(({ messages }) => messages.map(({ text }) => text)).reverse();
+}
+
+/** What Relay recorded live is what it would read back from the transcript, under the same ids. */
+export async function expectStoreToMatchTranscript(rig: Rig): Promise<void> {
+  const session = sessionId(rig, claude);
+  const recorded = query<{ id: string; outcome: string; texts: string }>(
+    rig,
+    `SELECT nativeId AS id, outcome,
+       (SELECT json_group_array(text) FROM (SELECT text FROM message WHERE turn = turn.id ORDER BY id)) AS texts
+     FROM turn WHERE harness = 'claude' AND NOT withdrawn ORDER BY turn.id DESC`,
+  );
+  const { turns } = await probe(rig, { session });
+  expect(recorded.map((turn) => ({ ...turn, texts: JSON.parse(turn.texts) }))).toEqual(
+    turns.map(({ id, outcome, messages }) => ({ id, outcome, texts: messages.map(({ text }) => text) })),
+  );
+}
