@@ -14,7 +14,7 @@ export async function run(argv: string[]): Promise<never> {
 }
 
 async function dispatch(argv: string[]): Promise<void> {
-  if (argv[0] === "__sweep") return (await import("../system/sweep.ts")).sweep();
+  if (argv[0] === "__sweep") return (await import("../task/aftermath.ts")).clearUp();
   const launch = parseLaunch(argv);
   if (launch) return (await import("./open.ts")).open(launch);
   return (await import("./parser.ts")).runCommand(argv);

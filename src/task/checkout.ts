@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { RelayError } from "../system/errors.ts";
 import { isAlive, ownId, type ProcessId } from "../system/process-id.ts";
 import { sweep } from "../system/sweep.ts";
+import { returnAbandoned } from "./loans.ts";
 import { type Store, transact } from "./store.ts";
 import { endTurn } from "./turns.ts";
 
@@ -45,6 +46,7 @@ export async function lockCheckout(store: Store, directory: string): Promise<voi
   });
   // The last holder's back ends may outlive it by a moment, with a turn still running.
   await sweep();
+  await returnAbandoned(store);
 }
 
 /** Marks the turns that a dead Relay left running. Call it only while nobody holds the checkout. */

@@ -3,6 +3,7 @@ import type { HarnessEvent } from "../harness/events.ts";
 import type { Connection, GatedPrompt } from "../harness/harness.ts";
 import { labelOf } from "../harness/registry.ts";
 import { checkHandoffs, dropLostHandoffs, dueHandoff, recordHandoff } from "./ledger.ts";
+import { refuseIfBorrowed } from "./loans.ts";
 import { type Reconciliation, reconcile } from "./reconcile.ts";
 import { Recorder } from "./recorder.ts";
 import { bindSession, findSession, type Session, sessionOf } from "./sessions.ts";
@@ -55,6 +56,7 @@ export class Follower {
     return this.enqueue(async () => {
       const { store, harness, connection } = this.options;
       this.recorder.flush();
+      refuseIfBorrowed(store, harness, prompt.session);
       if (this.admitted.has(prompt.session) || this.recorder.isRunning(prompt.session)) return;
       const session =
         findSession(store, harness, prompt.session) ??

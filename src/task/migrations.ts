@@ -87,6 +87,18 @@ export const migrations: readonly string[] = [
 
   CREATE TABLE checkout (root TEXT PRIMARY KEY, pid INTEGER NOT NULL, started TEXT NOT NULL) STRICT;
 
+  CREATE TABLE loan (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    harness TEXT NOT NULL,
+    session TEXT,
+    directory TEXT NOT NULL,
+    isFork INTEGER NOT NULL,
+    pid INTEGER NOT NULL,
+    started TEXT NOT NULL,
+    originals TEXT,
+    isReturning INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
   CREATE VIRTUAL TABLE search USING fts5 (text, content = 'message', content_rowid = 'id', tokenize = 'porter unicode61');
 
   -- Scripts without letter case often have no spaces either, so their messages are indexed by trigram too.

@@ -1,0 +1,47 @@
+import type { Ending, HarnessEvent } from "../harness/events.ts";
+import type { Hardening } from "../harness/harness.ts";
+import { EngineTurn, type EngineTurnOptions } from "./engine-turn.ts";
+import { Loan } from "./loan.ts";
+import type { Store } from "./store.ts";
+
+export interface HardenedOptions
+  extends Pick<EngineTurnOptions, "entry" | "directory" | "session" | "prompt" | "model" | "signal">,
+    Partial<Pick<Hardening, "mayWrite" | "isFork">> {
+  store: Store;
+  /** Called once the session is locked, before the harness starts. It may still refuse, by throwing. */
+  onBorrow?(): Promise<void>;
+  /** The prompt is passing the gate. Until then, nothing has been sent. */
+  onAdmit?(): void;
+  onEvent?(event: HarnessEvent): void;
+}
+
+export interface HardenedResult extends Ending {
+  /** The session that took the prompt, to resume for a further turn. */
+  session: string | undefined;
+  /** The last thing that the agent said. */
+  reply: string;
+}
+
+/** Runs one hardened turn that belongs to no task: in `session`, or in a new one. It is read-only by default. */
+export async function runHardened(options: HardenedOptions): Promise<HardenedResult> {
+  const { store, mayWrite = false, isFork = false, onBorrow, onAdmit, onEvent, ...turn } = options;
+  let { session } = turn;
+  let reply = "";
+  await using loan = await Loan.take(store, { ...turn, isFork });
+  await onBorrow?.();
+  const ending = await new EngineTurn({
+    ...turn,
+    hardening: { mayWrite, isFork, keepOriginals: (originals) => loan.keep(originals) },
+    approve: async () => false,
+    admit(prompt) {
+      session = prompt.session;
+      loan.cover(session);
+      onAdmit?.();
+    },
+    onEvent(event) {
+      if (event.type === "message" && event.message.role === "assistant") reply = event.message.text;
+      onEvent?.(event);
+    },
+  }).run();
+  return { ...ending, session, reply };
+}
