@@ -55,7 +55,8 @@ export interface HostOptions extends LaunchOptions {
 }
 
 export interface EngineOptions extends LaunchOptions {
-  model?: string | undefined;
+  /** Without one, a session goes on with its last model. Null asks for the configured one, in case that one failed. */
+  model?: string | null | undefined;
   /** Asked about whatever the user's own permission settings do not already allow. */
   approve(request: string): Promise<boolean>;
   /** Puts the agent's questions to the user, and gives the answers to each. Without it, or answers, they are declined. */

@@ -4,5 +4,6 @@ export const harness: Harness = {
   host: async (options) => (await import("./host.ts")).host(options),
   connect: async (options) => (await import("./engine.ts")).connect(options),
   sessions: async (directory) => (await import("./sessions.ts")).sessions(directory),
+  diagnose: async (directory, args) => (await import("./diagnose.ts")).diagnose(directory, args),
   resumeCommand: (session) => ["claude", "--resume", session],
 };

@@ -38,9 +38,12 @@ class CodexEngine extends CodexConnection {
 
   private async load(): Promise<string> {
     const { session, model } = this.options;
+    // Once a provider is named, Codex 0.177 takes the model from its configuration, and not from the thread.
+    const stored = session && model === null ? await this.thread("thread/read", { threadId: session }) : undefined;
+    const modelProvider = stored?.modelProvider;
     // The directory is the server's own. Naming it here would make Codex save it as trusted.
     const { id } = session
-      ? await this.thread("thread/resume", { threadId: session, model, excludeTurns: true })
+      ? await this.thread("thread/resume", { threadId: session, model, modelProvider, excludeTurns: true })
       : (await this.server.request("thread/start", { model, threadSource: "user" }, withThread)).thread;
     this.activity.sessions.add(id);
     return id;

@@ -43,6 +43,7 @@ const thread = z.object({
   cwd: z.string(),
   path: z.nullish(z.string()),
   ephemeral: z.boolean(),
+  modelProvider: z.optional(z.string()),
   parentThreadId: z.nullish(z.string()),
   threadSource: z.nullish(z.string()),
 });

@@ -1,5 +1,6 @@
 import type { Engine, EngineOptions } from "../harness.ts";
 import { BackEnd } from "./back-end.ts";
+import { defaultModel } from "./default-model.ts";
 import { Claim } from "./presence.ts";
 import { type Model, parseEvent, parseModel } from "./protocol.ts";
 
@@ -7,7 +8,7 @@ import { type Model, parseEvent, parseModel } from "./protocol.ts";
 const NO_QUESTIONS = JSON.stringify({ question: "deny", plan_enter: "deny", plan_exit: "deny" });
 
 export async function connect(options: EngineOptions): Promise<Engine> {
-  const model = options.model === undefined ? undefined : parseModel(options.model);
+  const model = options.model ? parseModel(options.model) : undefined;
   const engine = new OpenCodeEngine(options, model);
   await engine.open();
   return engine;
@@ -37,7 +38,8 @@ class OpenCodeEngine extends BackEnd implements Engine {
     this.session ??= await this.createSession();
     this.claim.take(this.session);
     const { agent } = await this.server.session(this.session);
-    await this.send(this.session, text, { agent, model: this.model });
+    const model = this.options.model === null ? await defaultModel(this.server) : this.model;
+    await this.send(this.session, text, { agent, model });
   }
 
   protected onLine(line: string): void {
