@@ -54,7 +54,7 @@ export function parseChord(text: string): Chord {
   if (!key || !last) refuse(text, "it names no key");
   const code = codeOf(key) ?? refuse(text, `"${key}" is not a key`);
   // A terminal reports a modifier key with its own modifier already down.
-  const own = MODIFIER_KEYS[code - FIRST_MODIFIER_KEY]?.replace(/^(?:left|right)/, "") ?? "";
+  const own = key.replace(/^(?:left|right)[\s_-]?/, "");
   return { code, modifiers: [...words, own].reduce((all, word) => all | (MODIFIER_BITS.get(word) ?? 0), 0) };
 }
 

@@ -37,7 +37,7 @@ export async function run(words: string[], options: Options): Promise<void> {
     task,
     entry,
     prompt,
-    model: options.model || undefined,
+    model: options.model === "" ? null : options.model,
     signal: endingSignal(),
     onEvent: (event) => reply.follow(event),
     onNotice: (text) => reply.note(text),

@@ -2,6 +2,9 @@ import { type HarnessEntry, harnesses, isInstalled, programOf } from "../../harn
 import { describeExit } from "../../system/child.ts";
 import { messageOf } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
+import { here } from "../here.ts";
+import { readSettings, settingIn } from "../settings/file.ts";
+import { defaultArgs } from "../settings/schema.ts";
 import type { Finding } from "./finding.ts";
 
 const VERSION_TIMEOUT_MS = 15_000;
@@ -12,12 +15,19 @@ export async function checkHarnesses(): Promise<Finding[]> {
   const check = async (entry: HarnessEntry): Promise<Finding[]> => {
     const subject = entry.name;
     try {
-      return [{ subject, ...(await checkVersion(entry)) }];
+      const [version, warnings] = await Promise.all([checkVersion(entry), diagnose(entry)]);
+      return [{ subject, ...version }, ...warnings.map((text): Finding => ({ subject, status: "warning", text }))];
     } catch (error) {
       return [{ subject, status: isInstalled(entry.name) ? "problem" : ifMissing, text: messageOf(error) }];
     }
   };
   return (await Promise.all(harnesses.map(check))).flat();
+}
+
+async function diagnose({ name, load }: HarnessEntry): Promise<string[]> {
+  // Settings that cannot be read are a finding of their own.
+  const args = await Promise.try(() => settingIn(readSettings(), defaultArgs(name))).catch(() => []);
+  return (await load()).harness.diagnose?.(here(), args) ?? [];
 }
 
 async function checkVersion(entry: HarnessEntry): Promise<Omit<Finding, "subject">> {

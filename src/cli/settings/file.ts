@@ -18,7 +18,9 @@ export function readSettings(text = readSettingsText()): Stored {
   const stored = parseObject(text);
   if (!stored) {
     const broken = membersOf(text).find(({ start, end }) => !parseObject(`{${text.slice(start, end)}}`));
-    const unseparated = membersOf(text).find(({ comma }) => comma === undefined);
+    const unseparated = membersOf(text)
+      .slice(0, -1)
+      .find(({ comma }) => comma === undefined);
     const key = (broken ?? unseparated)?.key;
     throw new RelayError(
       `${settingsPath()} is not a valid JSON object${key ? `: look at "${key}" and what follows it` : ""}.`,

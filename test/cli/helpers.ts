@@ -1,0 +1,62 @@
+import { expect } from "bun:test";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bindSession } from "../../src/task/sessions.ts";
+import { openStore, type Store, transact } from "../../src/task/store.ts";
+import { createTask } from "../../src/task/tasks.ts";
+import { addMessage, endTurn, startTurn } from "../../src/task/turns.ts";
+import type { CommandOptions, Rig } from "../rig/index.ts";
+
+/** Runs a command that must succeed, and gives its output. */
+export async function ok(rig: Rig, args: string[], options?: CommandOptions): Promise<string> {
+  const { stdout, stderr, exitCode } = await rig.run(["relay", ...args], options);
+  expect(exitCode, stderr).toBe(0);
+  return stdout;
+}
+
+/** Runs a command that must fail, and gives what it said. */
+export async function refused(rig: Rig, args: string[], options?: CommandOptions): Promise<string> {
+  const { stdout, stderr, exitCode } = await rig.run(["relay", ...args], options);
+  expect(exitCode, stdout).toBe(1);
+  return stderr;
+}
+
+export async function json<T = Record<string, unknown>>(
+  rig: Rig,
+  args: string[],
+  options?: CommandOptions,
+): Promise<T> {
+  return JSON.parse(await ok(rig, [...args, "--json"], options));
+}
+
+export function storeOf(rig: Rig): Store {
+  return openStore(join(rig.dataDir, "relay.db"));
+}
+
+/** Makes a task with one answered Codex turn for each prompt, and gives its id. */
+export function seed(rig: Rig, prompts: string[], directory = rig.project): string {
+  using store = storeOf(rig);
+  return transact(store, () => {
+    const { id } = createTask(store, directory, "codex");
+    const session = bindSession(store, id, "codex", `native-${crypto.randomUUID()}`);
+    for (const [index, text] of prompts.entries()) {
+      const turn = startTurn(store, session, `turn-${index}`, Date.now());
+      addMessage(store, turn, { role: "user", text }, Date.now());
+      addMessage(store, turn, { role: "assistant", text: "Done." }, Date.now());
+      endTurn(store, turn, "answered");
+    }
+    return id;
+  });
+}
+
+export function withdraw(rig: Rig, prompt: string): void {
+  using store = storeOf(rig);
+  store.query("UPDATE turn SET withdrawn = 1 WHERE id IN (SELECT turn FROM message WHERE text = ?)").run(prompt);
+}
+
+export function writeConfig(rig: Rig, text: string): string {
+  mkdirSync(rig.dataDir, { recursive: true });
+  const path = join(rig.dataDir, "config.json");
+  writeFileSync(path, text);
+  return path;
+}
