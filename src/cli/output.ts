@@ -25,22 +25,16 @@ export function printJson(value: unknown): void {
 
 /** Prints each row on one line, in aligned columns. */
 export function printTable(rows: Span[][]): void {
+  const cells = rows.map((row) => row.map(renderCell));
   const widths: number[] = [];
-  const measured = rows.map((row) =>
-    row.map((cell, column) => {
-      const text = render(cell).replace(/[\n\t]/g, " ");
-      const width = Bun.stringWidth(text);
-      if (column < row.length - 1) widths[column] = Math.max(widths[column] ?? 0, width);
-      return { text, width };
-    }),
-  );
-  const lines = measured.map((row) =>
-    row.map(({ text, width }, column) => text + " ".repeat(Math.max(0, (widths[column] ?? 0) - width))).join("  "),
-  );
-  writeAll(
-    STDOUT,
-    lines.map((text) => `${text.trimEnd()}\n`),
-  );
+  for (const row of cells) {
+    for (let column = 0; column < row.length - 1; column++) {
+      widths[column] = Math.max(widths[column] ?? 0, Bun.stringWidth(row[column] ?? ""));
+    }
+  }
+  const pad = (cell: string, column: number): string =>
+    column < widths.length ? cell.padEnd((widths[column] ?? 0) + cell.length - Bun.stringWidth(cell)) : cell;
+  write(STDOUT, cells.map((row) => `${row.map(pad).join("  ").trimEnd()}\n`).join(""));
 }
 
 /** Says something beside the data. */
@@ -81,6 +75,21 @@ export function write(fd: number, text: string): boolean {
 }
 
 function render(span: Span): string {
-  if (typeof span === "string") return printable(span);
-  return hasColour ? `\x1b[${STYLES[span.style]}m${printable(span.text)}\x1b[0m` : printable(span.text);
+  return paint(span, printable(textOf(span)));
+}
+
+/** One pass over the text, since a listing has thousands of cells. */
+function renderCell(span: Span): string {
+  return paint(
+    span,
+    textOf(span).replace(/[\x00-\x1f\x7f-\x9f]/g, (control) => (/\s/.test(control) ? " " : printable(control))),
+  );
+}
+
+function textOf(span: Span): string {
+  return typeof span === "string" ? span : span.text;
+}
+
+function paint(span: Span, text: string): string {
+  return hasColour && typeof span !== "string" && text ? `\x1b[${STYLES[span.style]}m${text}\x1b[0m` : text;
 }

@@ -1,13 +1,11 @@
-import { printable } from "../system/text.ts";
 import { parseLaunch } from "./launch.ts";
 
 export async function run(argv: string[]): Promise<never> {
   try {
     await dispatch(argv);
   } catch (error) {
-    const { explain } = await import("../task/store.ts");
-    // The console, unlike a plain write, cannot throw when the terminal has gone.
-    console.warn(`relay: ${printable(explain(error))}`);
+    const [{ explain }, { note }] = await Promise.all([import("../task/store.ts"), import("./output.ts")]);
+    note(`relay: ${explain(error)}`);
     process.exitCode = 1;
   }
   process.exit();
