@@ -14,8 +14,14 @@ process.chdir(scratch);
 try {
   const { success, logs } = await Bun.build({
     entrypoints: [join(import.meta.dir, "../src/cli/main.ts")],
-    // Relay runs in other people's repositories, whose bunfig.toml could preload code and whose .env is theirs.
-    compile: { outfile: join(scratch, "relay"), autoloadBunfig: false, autoloadDotenv: false },
+    compile: {
+      outfile: join(scratch, "relay"),
+      // Relay runs in other people's repositories, whose bunfig.toml could preload code and whose .env is theirs.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+      // Relay mostly passes bytes on. Only loops that are really hot should pay the JIT compilers' 7 MB.
+      jitPolicy: 200,
+    },
     format: "esm",
     bytecode: true,
     // A command pays only for the modules that it imports.
