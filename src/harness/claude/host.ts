@@ -124,7 +124,9 @@ class ClaudeTui implements Tui {
       this.run([]);
       return true;
     };
-    this.run(["--plugin-dir", this.gated.link.folder]);
+    // For a folder that it watches, Claude Code writes 1 MB of typings as it starts. The user's own are left watched.
+    const hasOwnPlugins = this.args.has("--plugin-dir") || process.env.CLAUDE_CODE_PLUGIN_DIRS;
+    this.run(["--plugin-dir", this.gated.link.folder], hasOwnPlugins ? {} : { CLAUDE_CODE_PLUGIN_DIR_WATCH: "0" });
   }
 
   /** The TUI starts later, since Relay reads the session through this object on the way through the gate. */
@@ -138,12 +140,12 @@ class ClaudeTui implements Tui {
       });
   }
 
-  private run(own: string[]): void {
+  private run(own: string[], env?: NodeJS.ProcessEnv): void {
     const { pty, scope, program, directory } = this.options;
     const { session, args } = this;
     const choice = session ? [findTranscript(session) ? "--resume" : "--session-id", session] : [];
     const given = this.options.gateless ? args.withoutSession() : args.all;
-    pty.run(scope, [program, ...own, ...choice, ...given], directory, environmentFor(directory));
+    pty.run(scope, [program, ...own, ...choice, ...given], directory, { ...env, ...environmentFor(directory) });
   }
 
   private goGateless(obstacle: string): GatelessFollower {

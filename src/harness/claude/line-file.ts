@@ -51,6 +51,16 @@ export class LineFile implements Disposable {
     return this.read(start, Math.min(end, start + most)).toString();
   }
 
+  /** The lines near the end that hold `words`, first first. Far quicker than decoding them all. */
+  lastLinesWith(words: string): string[] {
+    const tail = this.read(Math.max(0, this.size - CHUNK), this.size);
+    const lines: string[] = [];
+    for (let at = tail.indexOf(words); at >= 0; at = tail.indexOf(words, at + 1)) {
+      lines.push(tail.toString("utf8", tail.lastIndexOf(NEWLINE, at) + 1, tail.indexOf(NEWLINE, at)));
+    }
+    return lines;
+  }
+
   [Symbol.dispose](): void {
     closeSync(this.descriptor);
   }

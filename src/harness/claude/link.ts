@@ -58,7 +58,7 @@ const ORDER_WAIT_MS = 20_000;
 
 /** Relay's end of the mod's socket. A mod can only make requests, so it keeps one open to be given orders. */
 export class Link {
-  /** The unpacked mod, for `--plugin-dir`. Claude Code writes its typings there too. */
+  /** The unpacked mod, for `--plugin-dir`. */
   readonly folder = mkdtempSync(join(currentRun().folder, "claude-"));
   private unsent: (Order & { id: number })[] = [];
   private readonly awaited = new Map<number, (outcome: z.infer<typeof result>) => void>();

@@ -11,8 +11,6 @@ import { presences } from "./presence.ts";
 import { entriesOf } from "./rows.ts";
 
 const TITLE_LENGTH = 100;
-/** Claude Code repeats a session's titles near the end of its transcript. */
-const TAIL = 32 * 1024;
 /** Past this length a folder's name is cut, and ends in a hash. */
 const FOLDER_NAME_LENGTH = 200;
 const titles = z.object({ customTitle: z.optional(z.string()), aiTitle: z.optional(z.string()) });
@@ -80,14 +78,10 @@ function openingOf(file: LineFile): Opening {
   return { ...opening, isUnreadable: hasUnknownRows && !opening.directory };
 }
 
-/** The name that the user gave it, or else the one that Claude Code made up. */
+/** The name that the user gave it, or else the one that Claude Code made up. Both are repeated near the end. */
 function titleOf(file: LineFile): string | undefined {
-  const tail = file.text({ start: Math.max(0, file.size - TAIL), end: file.size });
-  const newest = (type: string) => {
-    const start = tail.lastIndexOf(`{"type":"${type}"`);
-    return start < 0 ? undefined : parseJson(tail.slice(start, tail.indexOf("\n", start)), titles);
-  };
-  return newest("custom-title")?.customTitle || newest("ai-title")?.aiTitle;
+  const found = file.lastLinesWith('-title","').flatMap((line) => parseJson(line, titles) ?? []);
+  return found.findLast((title) => title.customTitle)?.customTitle ?? found.at(-1)?.aiTitle;
 }
 
 /** Claude Code deletes old transcripts whenever it starts. */
