@@ -2,6 +2,7 @@
 // Compiles Relay into one executable: the Bun runtime, and the source as bytecode.
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import shippedFiles from "../src/adapter/shipped-files.ts";
 
 const [target] = Bun.argv.slice(2);
 if (!target) throw new Error("Name the executable to write.");
@@ -19,8 +20,14 @@ try {
       // Relay runs in other people's repositories, whose bunfig.toml could preload code and whose .env is theirs.
       autoloadBunfig: false,
       autoloadDotenv: false,
+      // Without package.json files, the dependencies of adapters would not resolve.
+      autoloadPackageJson: true,
       // Relay mostly passes bytes on. Only loops that are really hot should pay the JIT compilers' 7 MB.
       jitPolicy: 200,
+    },
+    // The shipped adapters travel as text, which is written out when one is enabled.
+    files: {
+      [join(import.meta.dir, "../src/adapter/shipped-files.ts")]: `export default ${JSON.stringify(shippedFiles)}`,
     },
     format: "esm",
     bytecode: true,

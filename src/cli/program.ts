@@ -13,6 +13,13 @@ export async function run(argv: string[]): Promise<never> {
 
 async function dispatch(argv: string[]): Promise<void> {
   if (argv[0] === "__sweep") return (await import("../task/aftermath.ts")).clearUp();
+  if (argv[0] === "__adapter") return (await import("../adapter/host/host.ts")).host();
+  if (argv[0] === "__resident") {
+    return (await import("../adapter/run/keeper.ts")).keep(
+      String(argv[1]),
+      (await import("./adapter/turn.ts")).runTurn,
+    );
+  }
   const launch = parseLaunch(argv);
   if (launch) return (await import("./open.ts")).open(launch);
   return (await import("./parser.ts")).runCommand(argv);

@@ -27,9 +27,28 @@ export interface Options {
   limit?: string;
   model?: string;
   out?: string;
+  printConfig?: string;
   to?: string;
   with?: string;
+  yes?: boolean;
 }
+
+const ADAPTER_ACTIONS = [
+  "list",
+  "show",
+  "enable",
+  "disable",
+  "add",
+  "remove",
+  "test",
+  "call",
+  "logs",
+  "allow",
+  "revoke",
+  "set",
+  "reset",
+] as const;
+export type AdapterAction = (typeof ADAPTER_ACTIONS)[number];
 
 const JSON_OPTION = { syntax: "--json", summary: "print JSON" };
 const TASK_ID: Parameter = { syntax: "[id]", values: "task" };
@@ -161,6 +180,30 @@ export const commands: readonly CommandSpec[] = [
     args: [{ syntax: "[harness]", values: harnessNames }],
     options: [JSON_OPTION],
     load: () => import("./commands/native.ts"),
+  },
+  {
+    name: "adapter",
+    summary: "List, install, configure and try the adapters that operate applications",
+    args: [{ syntax: "[action]", values: ADAPTER_ACTIONS }, { syntax: "[words...]" }],
+    options: [
+      { syntax: "--yes", summary: "accept an adapter's permissions without being asked" },
+      { syntax: "--force", summary: "confirm a removal" },
+      JSON_OPTION,
+    ],
+    text: SINGLE_DASH,
+    load: () => import("./adapter/command.ts"),
+  },
+  {
+    name: "artifacts",
+    summary: "List the files that adapters have captured",
+    options: [JSON_OPTION],
+    load: () => import("./artifacts.ts"),
+  },
+  {
+    name: "mcp",
+    summary: "Serve the enabled adapters to an MCP client, on stdio",
+    options: [{ syntax: "--print-config <harness>", values: harnessNames, summary: "print its entry for a harness" }],
+    load: () => import("./mcp.ts"),
   },
   {
     name: "config",

@@ -1,5 +1,6 @@
 import { RelayError } from "../system/errors.ts";
 import type { Harness } from "./harness.ts";
+import { claudeMcpConfig, codexMcpConfig, type McpConfig, opencodeMcpConfig } from "./mcp-config.ts";
 
 export interface HarnessEntry {
   /** Its name in commands, settings and the store, and the name of its program. */
@@ -7,6 +8,7 @@ export interface HarnessEntry {
   label: string;
   npmPackage: string;
   testedVersion: string;
+  mcpConfig: McpConfig;
   load(): Promise<{ harness: Harness }>;
 }
 
@@ -17,6 +19,7 @@ export const harnesses: readonly HarnessEntry[] = [
     label: "Codex",
     npmPackage: "@openai/codex",
     testedVersion: "0.177.4",
+    mcpConfig: codexMcpConfig,
     load: () => import("./codex/index.ts"),
   },
   {
@@ -24,6 +27,7 @@ export const harnesses: readonly HarnessEntry[] = [
     label: "OpenCode",
     npmPackage: "opencode-ai",
     testedVersion: "1.19.5",
+    mcpConfig: opencodeMcpConfig,
     load: () => import("./opencode/index.ts"),
   },
   {
@@ -31,6 +35,7 @@ export const harnesses: readonly HarnessEntry[] = [
     label: "Claude Code",
     npmPackage: "@anthropic-ai/claude-code",
     testedVersion: "2.1.358",
+    mcpConfig: claudeMcpConfig,
     load: () => import("./claude/index.ts"),
   },
 ];

@@ -14,7 +14,9 @@ export function spawnChild<
 >(scope: AsyncDisposableStack, command: string[], options: Spawn.SpawnOptions<In, Out, Err>): Subprocess<In, Out, Err> {
   if (scope.disposed) throw new Error(`${command[0]} was stopped before it started.`);
   const run = currentRun();
-  const child = Bun.spawn(command, { ...options, detached: true });
+  // Marks all that Relay runs, so that a command which grants something can refuse an agent.
+  const env = { ...(options.env ?? process.env), RELAY_RUN: String(process.pid) };
+  const child = Bun.spawn(command, { ...options, env, detached: true });
   const id = identify(child.pid);
   let isRunning = true;
   const ended = child.exited.then(() => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { dataPath } from "./paths.ts";
@@ -18,6 +18,15 @@ export async function sweep(): Promise<void> {
   if (!existsSync(runs)) return;
   const records = readdirSync(runs).filter((name) => name.endsWith(".json"));
   await Promise.all(records.map((name) => sweepRun(dataPath("runs", name))));
+}
+
+/** Whether a process is a live Relay that has started others. */
+export function isRunningRelay(pid: number): boolean {
+  try {
+    return isAlive(runRecord.parse(JSON.parse(readFileSync(dataPath("runs", `${pid}.json`), "utf8"))).owner);
+  } catch {
+    return false;
+  }
 }
 
 async function sweepRun(path: string): Promise<void> {

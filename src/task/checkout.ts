@@ -49,6 +49,11 @@ export async function lockCheckout(store: Store, directory: string): Promise<voi
   await returnAbandoned(store);
 }
 
+/** Gives up the checkout before this process ends. */
+export function unlockCheckout(store: Store, directory: string): void {
+  store.query("DELETE FROM checkout WHERE root = ? AND pid = ?").run(checkoutOf(directory), process.pid);
+}
+
 /** Marks the turns that a dead Relay left running. Call it only while nobody holds the checkout. */
 export function endAbandonedTurns(store: Store, root: string): void {
   const running = store

@@ -1,0 +1,56 @@
+import { existsSync, readdirSync, renameSync, statSync } from "node:fs";
+import { extname } from "node:path";
+import { RelayError } from "../system/errors.ts";
+import { dataPath, makePrivateFolder } from "../system/paths.ts";
+
+/** A file that an adapter captured. Its id is its file's name, `ADAPTER.RANDOM.NAME`, so there is no index to keep. */
+export interface Artifact {
+  id: string;
+  uri: string;
+  adapter: string;
+  name: string;
+  mimeType: string;
+  size: number;
+  createdAt: number;
+  path: string;
+}
+
+const URI_PREFIX = "relay://artifacts/";
+const ID = /^([a-z][a-z0-9-]*)\.[0-9a-f]{12}\.([\w.-]+)$/;
+
+export async function saveArtifact(adapter: string, name: string, data: Blob): Promise<Artifact> {
+  const plainName = name.replace(/[^\w.-]+/g, "-").slice(-100) || "artifact";
+  const id = `${adapter}.${crypto.getRandomValues(new Uint8Array(6)).toHex()}.${plainName}`;
+  const draft = dataPath("artifacts", `.${id}`);
+  makePrivateFolder(dataPath("artifacts"));
+  await Bun.write(draft, data);
+  renameSync(draft, dataPath("artifacts", id));
+  return artifactOf(id);
+}
+
+/** By URI or id. No other path can be named. */
+export function artifactOf(reference: string): Artifact {
+  const id = reference.replace(URI_PREFIX, "");
+  const [, adapter, name] = ID.exec(id) ?? [];
+  const path = dataPath("artifacts", id);
+  if (!adapter || !name || !existsSync(path)) {
+    throw new RelayError(`There is no artifact ${reference}.`, "Use a URI that a capture or `relay artifacts` gave.");
+  }
+  const { size, mtimeMs } = statSync(path);
+  const mimeType = Bun.file(`artifact${extname(name).toLowerCase()}`).type.replace(/;.*/, "");
+  return { id, uri: URI_PREFIX + id, adapter, name, mimeType, size, createdAt: Math.round(mtimeMs), path };
+}
+
+/** Newest first. */
+export function listArtifacts(): Artifact[] {
+  const files = existsSync(dataPath("artifacts")) ? readdirSync(dataPath("artifacts")) : [];
+  return files
+    .filter((file) => ID.test(file))
+    .map(artifactOf)
+    .sort((a, b) => b.createdAt - a.createdAt);
+}
+
+/** As an MCP resource. The path lets an agent open it with its own file tools. */
+export function resourceOf({ uri, name, mimeType, size, path }: Artifact) {
+  return { uri, name, mimeType, size, description: `Saved at ${path}` };
+}

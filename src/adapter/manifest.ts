@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { messageOf, RelayError } from "../system/errors.ts";
+
+export const MANIFEST_FILE = "adapter.json";
+
+/** Reads a manifest as editors save it: with a byte order mark, comments or trailing commas. */
+export function parseManifest(bytes: Uint8Array, source: string): Manifest {
+  const nextStep = "Correct it as docs/adapter-contract.md describes.";
+  let json: unknown;
+  try {
+    json = Bun.JSONC.parse(new TextDecoder().decode(bytes));
+  } catch (error) {
+    throw new RelayError(`${source} is not JSON in UTF-8: ${messageOf(error)}.`, nextStep);
+  }
+  const result = manifestSchema.safeParse(json);
+  if (result.success) return result.data;
+  throw new RelayError(`${source} is not a valid manifest:\n${z.prettifyError(result.error)}\n`, nextStep);
+}
+
+export function isReadOnly({ kind }: { kind: string }): boolean {
+  return kind !== "act";
+}
+
+// With a harness's prefix, `mcp__relay__`, the two longest names together reach the 64 characters that models accept.
+export const adapterName = z.string().regex(/^[a-z][a-z0-9-]{0,19}$/, "Use up to 20 of a-z, 0-9 and -, a letter first");
+const actionName = z.string().regex(/^[a-z][a-z0-9_]{0,30}$/, "Use up to 31 of a-z, 0-9 and _, a letter first");
+const description = z.string().trim().min(1).max(2000);
+const flag = z.boolean().default(false);
+
+const tool = z
+  .strictObject({
+    name: actionName,
+    description,
+    kind: z.enum(["observe", "act", "capture"]),
+    destructive: flag,
+    irreversible: flag,
+    timeoutSeconds: z.number().positive().max(3600).default(120),
+    example: z.record(z.string(), z.unknown()).default({}),
+  })
+  .refine(
+    (tool) => !(isReadOnly(tool) && (tool.destructive || tool.irreversible)),
+    'Only a tool of the kind "act" can be destructive or irreversible',
+  );
+
+export const settingTypes = { string: z.string(), number: z.number(), boolean: z.boolean(), list: z.array(z.string()) };
+export const settingValue = z.union(Object.values(settingTypes));
+
+const setting = z
+  .strictObject({
+    type: z.enum(["string", "number", "boolean", "list"]),
+    description,
+    default: settingValue.optional(),
+    secret: flag,
+  })
+  .refine(
+    (setting) => settingTypes[setting.type].optional().safeParse(setting.default).success,
+    "The default is not of the setting's type",
+  );
+
+const paths = z.array(z.string().regex(/^(~$|~?\/)\P{Cc}*$/u, "Use an absolute path, or one that starts with ~/"));
+const host = z.string().regex(/^[a-z0-9][a-z0-9.-]*(:\d{1,5})?$/, "Use a lower-case host name, with or without :PORT");
+
+const needs = z.strictObject({
+  read: paths.default([]),
+  write: paths.default([]),
+  ports: z.array(z.int().min(1024).max(65_535)).max(32).default([]),
+  hosts: z.array(host).default([]),
+  desktop: flag,
+  sessionBus: flag,
+  appleEvents: flag,
+  turns: z.enum(["read-only", "write"]).optional(),
+});
+
+const packageName = z.string().regex(/^(@[a-z0-9][\w.-]*\/)?[a-z0-9][\w.-]*$/);
+const exactVersion = z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "Use an exact version, such as 1.2.3");
+
+export const manifestSchema = z
+  .strictObject({
+    name: adapterName,
+    description,
+    tools: z.array(tool).min(1).max(64),
+    settings: z.record(z.string().regex(/^[a-zA-Z][\w-]{0,39}$/), setting).default({}),
+    asks: z.record(actionName, description).default({}),
+    needs: needs.prefault({}),
+    dependencies: z.record(packageName, exactVersion).default({}),
+    resident: flag,
+  })
+  .refine(({ tools }) => new Set(tools.map(({ name }) => name)).size === tools.length, "Two tools have the same name");
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type DeclaredTool = z.infer<typeof tool>;
+export type Needs = z.infer<typeof needs>;
+export type Settings = Record<string, z.infer<typeof settingValue>>;

@@ -1,0 +1,114 @@
+import { existsSync, readdirSync, readFileSync, watch } from "node:fs";
+import { basename } from "node:path";
+import * as z from "zod";
+import { RelayError } from "../system/errors.ts";
+import { dataPath, makePrivateFolder, writePrivateFile } from "../system/paths.ts";
+import { adapterName, manifestSchema, type Settings, settingValue } from "./manifest.ts";
+import { hashOf, readFiles } from "./source.ts";
+
+const objectSchema = z.looseObject({ type: z.literal("object") });
+
+const recordSchema = z.object({
+  manifest: manifestSchema,
+  /** Each tool's arguments as the check found them, so that listing the tools starts nothing. */
+  schemas: z.record(z.string(), objectSchema),
+  /** The name of the folder that holds this version's code. */
+  version: z.string().regex(/^code-\w+$/),
+  hash: z.string(),
+  isShipped: z.boolean(),
+  isEnabled: z.boolean(),
+  /** The irreversible tools and the actions that have a person's standing yes. */
+  allowed: z.array(z.string()),
+  settings: z.record(z.string(), settingValue),
+});
+
+/** An installed adapter. It is one file, so replacing that installs a version, or changes a grant, in one step. */
+export type AdapterRecord = z.infer<typeof recordSchema>;
+
+export function findRecord(name: string): AdapterRecord | undefined {
+  if (!isInstalled(name)) return undefined;
+  try {
+    return recordSchema.parse(JSON.parse(readFileSync(recordPath(name), "utf8")));
+  } catch (cause) {
+    const nextStep = `Run \`relay adapter remove ${name}\` and install it again.`;
+    throw new RelayError(`${recordPath(name)} is damaged, or from a newer Relay.`, nextStep, { cause });
+  }
+}
+
+export function recordOf(name: string): AdapterRecord {
+  const record = findRecord(name);
+  if (record) return record;
+  throw notInstalled(name);
+}
+
+/** For serving, where one damaged record must not take the others with it. `relay adapter list` reports the damage. */
+export function enabledRecord(name: string): AdapterRecord | undefined {
+  try {
+    const record = findRecord(name);
+    return record?.isEnabled ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function notInstalled(name: string): RelayError {
+  return new RelayError(
+    `No adapter called "${name}" is installed.`,
+    "See `relay adapter list`; one that ships with Relay needs `relay adapter enable NAME` first.",
+  );
+}
+
+export function isInstalled(name: string): boolean {
+  return adapterName.safeParse(name).success && existsSync(recordPath(name));
+}
+
+export function installedNames(): string[] {
+  const files = existsSync(dataPath("adapters")) ? readdirSync(dataPath("adapters")) : [];
+  return files.flatMap((file) => (file.endsWith(".json") ? basename(file, ".json") : [])).sort();
+}
+
+export function saveRecord(record: AdapterRecord): void {
+  writePrivateFile(recordPath(record.manifest.name), `${JSON.stringify(record, null, 2)}\n`);
+}
+
+/** Reports that any process has changed a record, or started a resident adapter. */
+export function watchRecords(onChange: () => void): Disposable {
+  makePrivateFolder(dataPath("adapters"));
+  const watcher = watch(dataPath("adapters"), () => onChange());
+  return { [Symbol.dispose]: () => watcher.close() };
+}
+
+export function recordPath(name: string): string {
+  return dataPath("adapters", `${name}.json`);
+}
+
+/** The file that names the socket of a resident adapter's keeper. Every gateway sees it appear among the records. */
+export function addressPath(name: string): string {
+  return dataPath("adapters", `${name}.resident`);
+}
+
+/** A path among an adapter's code, state and log. They lie apart from the records, whose folder is watched. */
+export function adapterPath(name: string, ...parts: string[]): string {
+  return dataPath("adapter-files", name, ...parts);
+}
+
+export function codeFolder({ manifest, version }: Pick<AdapterRecord, "manifest" | "version">): string {
+  return adapterPath(manifest.name, version);
+}
+
+export function isEdited(record: AdapterRecord): boolean {
+  try {
+    return hashOf(readFiles(codeFolder(record))) !== record.hash;
+  } catch {
+    // Files that are gone, or can no longer be read as an adapter, are not the ones that passed.
+    return true;
+  }
+}
+
+/** The stored values over the manifest's defaults. */
+export function settingsOf({ manifest, settings }: Pick<AdapterRecord, "manifest" | "settings">): Settings {
+  const defaults = Object.entries(manifest.settings).flatMap(([key, setting]) =>
+    setting.default === undefined ? [] : [[key, setting.default] as const],
+  );
+  return { ...Object.fromEntries(defaults), ...settings };
+}

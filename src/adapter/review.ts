@@ -1,0 +1,33 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
+
+const FULL_CONTROL = "This amounts to full control of your account.";
+
+/** What a person grants by accepting a manifest, in plain sentences. */
+export function permissionsOf({ needs, dependencies, resident }: Manifest, isShipped = false): string[] {
+  const packages = Object.entries(dependencies).map(([name, version]) => `${name}@${version}`);
+  return [
+    isShipped && "Run without a sandbox, as a part of Relay.",
+    ...needs.read.map((path) => `Read ${path}, and talk to any program whose socket is there.`),
+    ...needs.write.map((path) => `Read and change ${path}.${isWholeHome(path) ? ` ${FULL_CONTROL}` : ""}`),
+    ...needs.ports.map((port) => `Connect to port ${port} on this machine.`),
+    ...needs.hosts.map((host) => `Connect to ${host}, and send it whatever it can read.`),
+    needs.desktop && `See your screen, and type and click in any window. ${FULL_CONTROL}`,
+    needs.sessionBus && `Use the session bus, which can start any program. ${FULL_CONTROL}`,
+    needs.appleEvents && `Send Apple Events, which can run any command. ${FULL_CONTROL}`,
+    needs.turns === "read-only" && "Start read-only turns of your agents, which can read your files and use your plan.",
+    needs.turns === "write" && "Start turns of your agents, which can do all that you let those agents do.",
+    packages.length > 0 && `Install ${packages.join(", ")} from npm.`,
+    resident && "Keep running between calls, until the last gateway ends.",
+  ].filter((sentence) => sentence !== false);
+}
+
+export function labelsOf(tool: DeclaredTool): string {
+  if (isReadOnly(tool)) return "read-only";
+  return tool.irreversible ? "irreversible" : tool.destructive ? "destructive" : "acts";
+}
+
+function isWholeHome(path: string): boolean {
+  return `${homedir()}/`.startsWith(join(path.replace(/^~/, homedir), "/"));
+}

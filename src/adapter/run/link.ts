@@ -1,0 +1,101 @@
+import type { Socket } from "node:net";
+import { type CallToolResult, Client, type Tool } from "@modelcontextprotocol/client";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { messageOf, RelayError } from "../../system/errors.ts";
+import { CALL_KEY, CONFIRM, confirmParams, NO_TIMEOUT } from "../host/protocol.ts";
+import { MAY_HAVE_ACTED } from "./results.ts";
+
+export interface Call {
+  name: string;
+  args: Record<string, unknown>;
+  timeoutSeconds: number;
+}
+
+export interface CallContext {
+  signal?: AbortSignal | undefined;
+  /** Returns on a yes, and throws the reason otherwise. */
+  confirm(action: string, question: string): Promise<void>;
+}
+
+/** A running adapter: this Relay's own process, or a resident one. */
+export interface Running extends AsyncDisposable {
+  /** Sends the call once. Whatever goes wrong, it is never sent again. */
+  call(call: Call, context: CallContext): Promise<CallToolResult>;
+  readonly ended: Promise<unknown>;
+}
+
+export const HANDSHAKE_MS = 20_000;
+
+/** The MCP connection to an adapter. It speaks the 2025 revision, in which a server can ask in the middle of a call. */
+export class Link implements Running {
+  readonly ended: Promise<unknown>;
+  private readonly client = new Client({ name: "relay", version: "1" });
+  private readonly confirmers = new Map<number, CallContext["confirm"]>();
+  private callCount = 0;
+
+  static async open(socket: Socket): Promise<Link> {
+    const link = new Link(socket);
+    // Despite its name, this transport is newline-delimited JSON-RPC over any two streams.
+    await link.client.connect(new StdioServerTransport(socket, socket), { timeout: HANDSHAKE_MS });
+    return link;
+  }
+
+  private constructor(private readonly socket: Socket) {
+    this.ended = new Promise((resolve) => socket.on("close", resolve).on("error", resolve));
+    this.client.onclose = () => socket.destroy();
+    this.client.setRequestHandler(CONFIRM, { params: confirmParams }, async ({ call, action, question }) => {
+      const confirm = this.confirmers.get(call);
+      if (!confirm) return { refusal: "The call has ended, so there is nobody to ask." };
+      return confirm(action, question).then(
+        () => ({}),
+        (error) => ({ refusal: messageOf(error) }),
+      );
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.socket.destroyed;
+  }
+
+  async listTools(): Promise<Tool[]> {
+    return (await this.client.listTools(undefined, { timeout: HANDSHAKE_MS })).tools;
+  }
+
+  async call({ name, args, timeoutSeconds }: Call, { signal, confirm }: CallContext): Promise<CallToolResult> {
+    const id = ++this.callCount;
+    const overdue = new AbortController();
+    let questions = 0;
+    // The time that a person takes is not the tool's.
+    const timer = setTimeout(() => questions === 0 && overdue.abort(), timeoutSeconds * 1000);
+    this.confirmers.set(id, (action, question) => {
+      questions++;
+      return confirm(action, question).finally(() => {
+        questions--;
+        if (this.confirmers.has(id)) timer.refresh();
+      });
+    });
+    try {
+      return await this.client.request(
+        { method: "tools/call", params: { name, arguments: args, _meta: { [CALL_KEY]: id } } },
+        { signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal, timeout: NO_TIMEOUT },
+      );
+    } catch (error) {
+      if (!overdue.signal.aborted) throw error;
+      throw new RelayError(`${name} did not answer within ${timeoutSeconds} s, and was cancelled.`, MAY_HAVE_ACTED);
+    } finally {
+      clearTimeout(timer);
+      this.confirmers.delete(id);
+    }
+  }
+
+  answersWithin(timeout: number): Promise<boolean> {
+    return this.client.ping({ timeout }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.client.close();
+  }
+}

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import { RelayError } from "../../system/errors.ts";
+import { selfCommand } from "../../system/self.ts";
+import { addressPath } from "../records.ts";
+import { Link, type Running } from "./link.ts";
+
+/** Connects to the keeper of a resident adapter, starting one if there is none. */
+export async function joinResident(name: string): Promise<Running> {
+  const socket = await reachKeeper(name);
+  return socket ? Link.open(socket) : startKeeper(name);
+}
+
+export async function reachKeeper(name: string): Promise<Socket | undefined> {
+  try {
+    const socket = connect(readFileSync(addressPath(name), "utf8"));
+    await once(socket, "connect");
+    return socket;
+  } catch {
+    return undefined;
+  }
+}
+
+async function startKeeper(name: string): Promise<Link> {
+  // Not a child that ends with this Relay: other gateways may come to use it. It ends when the last one leaves.
+  const keeper = Bun.spawn([...selfCommand(), "__resident", name], {
+    cwd: "/",
+    stdio: ["pipe", "pipe", "ignore"],
+    detached: true,
+  });
+  keeper.unref();
+  // Until its stdin closes, it waits for this gateway.
+  using _ = { [Symbol.dispose]: () => void keeper.stdin.end() };
+  // It writes once it listens, or exits because another does.
+  await keeper.stdout.getReader().read();
+  const socket = await reachKeeper(name);
+  if (socket) return await Link.open(socket);
+  throw new RelayError(`${name} could not be started.`, `See \`relay adapter logs ${name}\`.`);
+}

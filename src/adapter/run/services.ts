@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { messageOf, RelayError } from "../../system/errors.ts";
+import { type Artifact, artifactOf, resourceOf, saveArtifact } from "../artifacts.ts";
+import { MAX_ARTIFACT_BYTES, servicesSocket, type TurnRequest, type TurnResult } from "../host/protocol.ts";
+import type { Manifest } from "../manifest.ts";
+
+/** Runs a turn of a task, waiting while its checkout is busy. The signal ends the wait, or the turn. */
+export type TurnRunner = (request: TurnRequest, signal: AbortSignal) => Promise<TurnResult>;
+
+export interface Services {
+  runTurn: TurnRunner;
+  onArtifact?(artifact: Artifact): void;
+}
+
+const turnRequest = z.strictObject({
+  prompt: z.string().min(1).max(1_000_000),
+  directory: z.string().startsWith("/"),
+  task: z.string().optional(),
+  harness: z.string().optional(),
+  readOnly: z.boolean().default(true),
+});
+
+/** Answers `relay/adapter` from outside the sandbox, where the adapter's permissions can be enforced. */
+export function serveServices(folder: string, manifest: Manifest, services: Services): Disposable {
+  const server = Bun.serve({
+    unix: servicesSocket(folder),
+    maxRequestBodySize: MAX_ARTIFACT_BYTES,
+    routes: {
+      "/save": async (request) => {
+        const name = new URL(request.url).searchParams.get("name") ?? "";
+        const artifact = await saveArtifact(manifest.name, name, await request.blob());
+        services.onArtifact?.(artifact);
+        return Response.json({ type: "resource_link", ...resourceOf(artifact) });
+      },
+      "/open": async (request) => {
+        const { path, name, mimeType } = artifactOf(await request.text());
+        return new Response(Bun.file(path), { headers: { "artifact-name": name, "content-type": mimeType } });
+      },
+      "/turn": async (request, server) => {
+        server.timeout(request, 0);
+        return Response.json(await services.runTurn(permittedTurn(manifest, await request.json()), request.signal));
+      },
+    },
+    error: (error) => new Response(messageOf(error), { status: 400 }),
+  });
+  return { [Symbol.dispose]: () => void server.stop(true) };
+}
+
+function permittedTurn({ name, needs }: Manifest, body: unknown): TurnRequest {
+  const { data, error } = turnRequest.safeParse(body);
+  if (error) throw new RelayError(`That is not a valid turn:\n${z.prettifyError(error)}\n`, "Correct the request.");
+  if (needs.turns === "write" || (needs.turns && data.readOnly)) return data;
+  const need = data.readOnly ? "read-only" : "write";
+  throw new RelayError(`${name} may not start this turn.`, `Its manifest needs "turns": "${need}".`);
+}

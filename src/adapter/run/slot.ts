@@ -1,0 +1,62 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { AdapterRecord } from "../records.ts";
+import type { Call, CallContext, Running } from "./link.ts";
+
+const IDLE_MS = 5 * 60_000;
+
+/** The place of one adapter in a gateway: empty until first use, and again after a crash, a change or a rest. */
+export class Slot implements AsyncDisposable {
+  private current: { running: Promise<Running>; record: AdapterRecord } | undefined;
+  private leaving: Promise<unknown> = Promise.resolve();
+  private activeCalls = 0;
+  private idleTimer: Timer | undefined;
+
+  constructor(
+    private readonly start: (record: AdapterRecord) => Promise<Running>,
+    private readonly idleMs = IDLE_MS,
+  ) {}
+
+  async call(record: AdapterRecord, call: Call, context: CallContext): Promise<CallToolResult> {
+    clearTimeout(this.idleTimer);
+    this.activeCalls++;
+    try {
+      return await (await this.fill(record)).call(call, context);
+    } finally {
+      if (--this.activeCalls === 0 && !record.manifest.resident) {
+        this.idleTimer = setTimeout(() => this.empty(), this.idleMs).unref();
+      }
+    }
+  }
+
+  fill(record: AdapterRecord): Promise<Running> {
+    this.follow(record);
+    if (this.current) return this.current.running;
+    // One at a time, as two would share a state folder.
+    const current = { record, running: this.leaving.then(() => this.start(record)) };
+    const vacate = () => {
+      if (this.current === current) this.current = undefined;
+    };
+    current.running.then(({ ended }) => ended).then(vacate, vacate);
+    this.current = current;
+    return current.running;
+  }
+
+  /** Stops a process whose adapter has since been removed, disabled, replaced or given other settings. */
+  follow(record: AdapterRecord | undefined): void {
+    const started = this.current?.record;
+    const isSame = record?.isEnabled && record.version === started?.version;
+    if (!isSame || !Bun.deepEquals(record.settings, started.settings)) this.empty();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.empty();
+    await this.leaving;
+  }
+
+  private empty(): void {
+    if (!this.current) return;
+    // A start that failed has been reported to its caller, and left nothing to stop.
+    this.leaving = this.current.running.then((running) => running[Symbol.asyncDispose]()).catch(() => {});
+    this.current = undefined;
+  }
+}

@@ -1,0 +1,93 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { RelayError } from "../../system/errors.ts";
+import { dataPath } from "../../system/paths.ts";
+import { selfFiles } from "../../system/self.ts";
+import { portSocket } from "../host/protocol.ts";
+import type { Needs } from "../manifest.ts";
+import { bubblewrapArguments } from "./bubblewrap.ts";
+import { bridgeSessionBus, desktopAccess } from "./desktop.ts";
+import { forward } from "./forward.ts";
+import type { Policy } from "./policy.ts";
+import { startProxy } from "./proxy.ts";
+import { seatbeltProfile } from "./seatbelt.ts";
+
+export interface Sandbox {
+  /** Goes before the command that is to run inside. */
+  prefix: string[];
+  env: Record<string, string | undefined>;
+  bridgedPorts: number[];
+}
+
+export interface SandboxOptions {
+  needs: Needs;
+  code: string;
+  stateFolder: string;
+  /** For sockets and temporary files. */
+  folder: string;
+  log(line: string): void;
+}
+
+const isMac = process.platform === "darwin";
+
+/** Prepares a sandbox with only what an adapter needs. Its bridges last as long as `scope`. */
+export async function openSandbox(scope: AsyncDisposableStack, options: SandboxOptions): Promise<Sandbox> {
+  const { needs, code, stateFolder, folder, log } = options;
+  const program = requireSandbox();
+  const proxyPort = needs.hosts.length > 0 ? await startProxy(scope, needs.hosts, log) : undefined;
+  const proxy = proxyPort ? `http://127.0.0.1:${proxyPort}` : undefined;
+  const ports = [...new Set(proxyPort ? [...needs.ports, proxyPort] : needs.ports)];
+  const desktop = needs.desktop ? desktopAccess() : undefined;
+
+  const policy: Policy = {
+    ...needs,
+    ports,
+    read: [...needs.read.flatMap(spellings), ...(desktop?.paths ?? [])],
+    write: needs.write.flatMap(spellings),
+    hidden: spellings(dataPath()),
+    own: {
+      read: [...selfFiles(), code, ...realPath(join(code, "node_modules"))].flatMap(spellings),
+      write: [stateFolder, folder].flatMap(spellings),
+    },
+  };
+  const env = {
+    PATH: "/usr/local/bin:/usr/bin:/bin",
+    HOME: homedir(),
+    LANG: process.env.LANG,
+    TMPDIR: join(folder, "tmp"),
+    HTTP_PROXY: proxy,
+    HTTPS_PROXY: proxy,
+    http_proxy: proxy,
+    https_proxy: proxy,
+    NO_PROXY: ["relay", ...needs.ports.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`])].join(),
+    DBUS_SESSION_BUS_ADDRESS: needs.sessionBus ? await bridgeSessionBus(scope, folder) : undefined,
+    ...desktop?.env,
+  };
+  // Seatbelt filters the machine's own network, where bubblewrap gives the adapter an empty one.
+  if (isMac) return { prefix: [program, "-p", seatbeltProfile(policy)], env, bridgedPorts: [] };
+  for (const port of ports) {
+    const server = await forward({ path: portSocket(folder, port) }, { host: "127.0.0.1", port });
+    scope.defer(() => void server.close());
+  }
+  return { prefix: [program, ...bubblewrapArguments(policy), "--"], env, bridgedPorts: ports };
+}
+
+export function requireSandbox(): string {
+  const program = Bun.which(isMac ? "/usr/bin/sandbox-exec" : "bwrap");
+  if (program) return program;
+  throw new RelayError(
+    "An adapter that does not ship with Relay runs only in a sandbox, and there is none here.",
+    "Install bubblewrap, such as with `sudo apt install bubblewrap`.",
+  );
+}
+
+/** A path as the adapter will write it, and as the kernel will see it. */
+function spellings(path: string): string[] {
+  const absolute = path.replace(/^~/, homedir);
+  return [...new Set([absolute, ...realPath(absolute)])];
+}
+
+function realPath(path: string): string[] {
+  return existsSync(path) ? [realpathSync(path)] : [];
+}

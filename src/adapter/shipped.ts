@@ -1,0 +1,24 @@
+import { dirname } from "node:path";
+import { MANIFEST_FILE, parseManifest } from "./manifest.ts";
+import type { AdapterRecord } from "./records.ts";
+import texts from "./shipped-files.ts";
+import { hashOf, type Source } from "./source.ts";
+
+export const shippedNames = Object.keys(texts)
+  .filter((path) => path.endsWith(`/${MANIFEST_FILE}`))
+  .map(dirname);
+
+/** An adapter that ships with Relay, with the code that such adapters share. */
+export function shippedSource(name: string): Source {
+  const files = Object.entries(texts)
+    .filter(([path]) => path.startsWith(`${name}/`) || path.startsWith("shared/"))
+    .map(([path, text]) => [path, Buffer.from(text)] as const);
+  const path = `${name}/${MANIFEST_FILE}`;
+  const manifest = parseManifest(Buffer.from(texts[path] ?? ""), `adapters/${path}`);
+  return { manifest, files: new Map(files), isShipped: true };
+}
+
+/** Whether an installed copy came from another release of Relay. */
+export function isOutdated({ isShipped, manifest: { name }, hash }: AdapterRecord): boolean {
+  return isShipped && shippedNames.includes(name) && hashOf(shippedSource(name).files) !== hash;
+}

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { upgradeAdapter } from "../../adapter/install.ts";
+import { AdapterPool } from "../../adapter/pool.ts";
+import { recordOf } from "../../adapter/records.ts";
+import { textOf } from "../../adapter/run/results.ts";
+import { RelayError } from "../../system/errors.ts";
+import { endingSignal } from "../ending.ts";
+import { note, print, printJson } from "../output.ts";
+import type { Options } from "../table.ts";
+import { askPerson, hasPerson } from "./terminal.ts";
+import { runTurn } from "./turn.ts";
+
+export async function call({ json }: Options, name: string, tool: string, text = "{}"): Promise<void> {
+  const args = parseArguments(text);
+  await upgradeAdapter(recordOf(name));
+  await using pool = new AdapterPool(runTurn);
+  const result = await pool.call(name, tool, args, {
+    signal: endingSignal(),
+    ask: hasPerson() ? askPerson : undefined,
+  });
+  if (json) printJson(result);
+  else (result.isError ? note : print)(textOf(result));
+  if (result.isError) process.exitCode = 1;
+}
+
+function parseArguments(text: string): Record<string, unknown> {
+  try {
+    return z.record(z.string(), z.unknown()).parse(JSON.parse(text));
+  } catch {
+    throw new RelayError(`${text} is not a JSON object.`, `Quote one for the shell, such as '{"level": 3}'.`);
+  }
+}

@@ -1,0 +1,108 @@
+import { listAdapters } from "../../adapter/catalog.ts";
+import { allow, changeSetting, revoke } from "../../adapter/grants.ts";
+import { disableAdapter, enableAdapter, removeAdapter } from "../../adapter/install.ts";
+import { readLog } from "../../adapter/log.ts";
+import { RelayError } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import { note, print, printJson, printTable } from "../output.ts";
+import type { AdapterAction, Options } from "../table.ts";
+import { call } from "./call.ts";
+import { add, test } from "./check.ts";
+import { set } from "./set.ts";
+import { done, show } from "./show.ts";
+
+interface Action {
+  usage: string;
+  run(options: Options, ...words: string[]): void | Promise<void>;
+}
+
+const LOG_LINES = 200;
+
+const actions: Record<AdapterAction, Action> = {
+  list: { usage: "", run: list },
+  show: { usage: "NAME", run: show },
+  add: { usage: "PATH", run: add },
+  test: { usage: "NAME|PATH", run: test },
+  call: { usage: "NAME TOOL [JSON]", run: call },
+  set: { usage: "NAME SETTING [VALUE...]", run: set },
+  logs: { usage: "NAME", run: logs },
+  enable: {
+    usage: "NAME",
+    async run(options, name) {
+      await enableAdapter(name, { onStep: (step) => note(`${step}…`) });
+      done(options, name, `${name} is enabled. \`relay adapter show ${name}\` lists its tools and settings.`);
+    },
+  },
+  disable: {
+    usage: "NAME",
+    run(options, name) {
+      disableAdapter(name);
+      done(options, name, `${name} is disabled.`);
+    },
+  },
+  remove: {
+    usage: "NAME",
+    run({ json, force }, name) {
+      if (!force) {
+        throw new RelayError(
+          `Removing ${name} deletes its code, settings and state for good.`,
+          `Run \`relay adapter remove ${name} --force\` to go ahead, or disable it instead.`,
+        );
+      }
+      removeAdapter(name);
+      if (json) printJson({ removed: name });
+      else print(`${name} is removed. Its artifacts stay.`);
+    },
+  },
+  allow: {
+    usage: "NAME ACTION",
+    run(options, name, action) {
+      allow(name, action);
+      done(
+        options,
+        name,
+        `${name}'s ${action} no longer asks. \`relay adapter revoke ${name} ${action}\` undoes that.`,
+      );
+    },
+  },
+  revoke: {
+    usage: "NAME [ACTION]",
+    run(options, name, action?: string) {
+      revoke(name, action);
+      done(options, name, `${name} asks again before ${action ?? "all that needs a yes"}.`);
+    },
+  },
+  reset: {
+    usage: "NAME SETTING",
+    run(options, name, key) {
+      changeSetting(name, key, undefined);
+      done(options, name, `${name}'s ${key} is back at its default.`);
+    },
+  },
+};
+
+export async function run([name = "list", ...words]: string[], options: Options): Promise<void> {
+  // The parser has checked it against the table.
+  const action = actions[name as AdapterAction];
+  const parameters = action.usage.match(/\S+/g) ?? [];
+  const least = parameters.filter((parameter) => !parameter.startsWith("[")).length;
+  if (words.length < least || (words.length > parameters.length && !action.usage.includes("..."))) {
+    const problem = words.length < least ? "An argument is missing." : "There are too many arguments.";
+    throw new RelayError(problem, `Write \`${["relay adapter", name, ...parameters].join(" ")}\`.`);
+  }
+  await action.run(options, ...words);
+}
+
+function list({ json }: Options): void {
+  const adapters = listAdapters();
+  if (json) printJson(adapters);
+  else if (adapters.length === 0) note("There are no adapters. Install one with `relay adapter add PATH`.");
+  else printTable(adapters.map(({ name, status, description }) => [name, status, shorten(description, 100)]));
+}
+
+function logs({ json }: Options, name: string): void {
+  const lines = readLog(name, LOG_LINES);
+  if (json) printJson(lines);
+  else if (lines.length === 0) note(`There is no log of an adapter called "${name}".`);
+  else print(lines.join("\n"));
+}
