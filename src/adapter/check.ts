@@ -20,6 +20,7 @@ export interface CheckOptions {
   /** Told of each step as it begins. */
   onStep?(step: string): void;
   signal?: AbortSignal;
+  /** Stops after the list of tools. */
   skipsCalls?: boolean;
 }
 
@@ -41,7 +42,11 @@ export async function checkAdapter(source: Source, options: CheckOptions = {}): 
 }
 
 /** Lays an adapter out as a version that no record names yet, until `scope` ends. */
-export async function stage(scope: DisposableStack, source: Source, { onStep }: CheckOptions): Promise<Runnable> {
+export async function stage(
+  scope: DisposableStack,
+  source: Source,
+  { onStep, signal }: CheckOptions,
+): Promise<Runnable> {
   const { manifest, isShipped } = source;
   if (!isShipped) requireSandbox();
   const settings = findRecord(manifest.name)?.settings ?? {};
@@ -52,7 +57,7 @@ export async function stage(scope: DisposableStack, source: Source, { onStep }: 
   writeFiles(folder, source.files);
   const packages = Object.keys(manifest.dependencies);
   if (packages.length > 0) onStep?.(`Installing ${packages.join(", ")}`);
-  await installDependencies(folder, manifest);
+  await installDependencies(folder, manifest, signal);
   return staged;
 }
 
@@ -66,7 +71,9 @@ export async function checkStaged(staged: Runnable, options: CheckOptions): Prom
     options.onStep?.("Starting the server");
     const runTurn = () => Promise.reject(new Error(`${UNAVAILABLE}No turn runs during the check.`));
     const onArtifact = ({ path }: Artifact) => scope.defer(() => rmSync(path, { force: true }));
-    const adapter = scope.use(await AdapterProcess.start(staged, { stateFolder, runTurn, onArtifact }));
+    const adapter = scope.use(
+      await AdapterProcess.start(staged, { stateFolder, runTurn, onArtifact, signal: options.signal }),
+    );
     const tools = await adapter.listTools();
     report.schemas = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]));
     problems.push(...listProblems(staged.manifest, tools));

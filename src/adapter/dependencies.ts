@@ -6,7 +6,11 @@ import { RelayError } from "../system/errors.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** Gives a code folder the `node_modules` that its manifest asks for. */
-export async function installDependencies(folder: string, { name, dependencies }: Manifest): Promise<void> {
+export async function installDependencies(
+  folder: string,
+  { name, dependencies }: Manifest,
+  signal?: AbortSignal,
+): Promise<void> {
   if (Object.keys(dependencies).length === 0) return;
   const modules = join(folder, "node_modules");
   const preinstalled = process.env.RELAY_ADAPTER_MODULES;
@@ -24,6 +28,7 @@ export async function installDependencies(folder: string, { name, dependencies }
     cwd: project,
     // Relay's executable holds all of Bun, its package manager included.
     env: { ...process.env, BUN_BE_BUN: "1" },
+    signal,
     stdout: "ignore",
     stderr: "pipe",
   });

@@ -7,7 +7,7 @@ import { type AdapterRecord, addressPath, enabledRecord, recordOf } from "./reco
 import type { Running } from "./run/link.ts";
 import { failure } from "./run/results.ts";
 import type { TurnRunner } from "./run/services.ts";
-import { Slot } from "./run/slot.ts";
+import { isSameLaunch, Slot } from "./run/slot.ts";
 
 export interface Caller {
   signal?: AbortSignal | undefined;
@@ -65,7 +65,7 @@ export class AdapterPool implements AsyncDisposable {
   }
 
   private slotOf(name: string): Slot {
-    const slot = this.slots.get(name) ?? new Slot((record) => this.start(record));
+    const slot = this.slots.get(name) ?? new Slot((record) => this.start(record), stillServes);
     this.slots.set(name, slot);
     return slot;
   }
@@ -75,6 +75,11 @@ export class AdapterPool implements AsyncDisposable {
     if (record.manifest.resident) return (await import("./run/resident.ts")).joinResident(record.manifest.name);
     return (await import("./run/installed.ts")).startInstalled(record, this.runTurn);
   }
+}
+
+/** A keeper restarts its adapter by itself, and would end if its gateways let go of it. */
+function stillServes(a: AdapterRecord, b: AdapterRecord): boolean {
+  return (a.manifest.resident && b.manifest.resident) || isSameLaunch(a, b);
 }
 
 function servedRecord(name: string): AdapterRecord {

@@ -1,5 +1,8 @@
 import { describe, expect, test } from "bun:test";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { eventually, Rig } from "../rig/index.ts";
+import { CHECKOUT } from "../rig/path.ts";
 import { adapter, Gateway } from "./client.ts";
 import { addAdapter } from "./fixture.ts";
 
@@ -127,10 +130,15 @@ test("one adapter's capture is another's input, and a client's resource", async 
 test("a resident adapter runs once, survives a crash, and ends with the last gateway", async () => {
   await using rig = await create();
   await addAdapter(rig, "bot", {
-    manifest: { resident: true, asks: { fight: "Start a fight" } },
+    manifest: {
+      resident: true,
+      asks: { fight: "Start a fight" },
+      settings: { mood: { type: "string", default: "calm", description: "Its mood." } },
+    },
     prelude: 'onStop(() => console.error("Goodbye"));',
     tools: {
       step: { run: "++count" },
+      mood: { run: "settings.mood" },
       crash: { run: "process.exit(1)" },
       hit: { run: 'confirm(context, "fight", "Hit it?").then(() => "hit")' },
     },
@@ -148,7 +156,14 @@ test("a resident adapter runs once, survives a crash, and ends with the last gat
   expect((await second.call("bot_crash")).text).toContain("exited with code 1");
   await eventually(async () => (await starts()) > before);
 
-  await second[Symbol.asyncDispose]();
+  const third = await Gateway.connect(rig);
+  expect((await third.call("bot_mood")).text).toBe("calm");
+  const beforeChange = await starts();
+  await adapter(rig, "set", "bot", "mood", "wild");
+  await eventually(async () => (await starts()) > beforeChange);
+  expect((await second.call("bot_mood")).text).toBe("wild");
+
+  await Promise.all([second[Symbol.asyncDispose](), third[Symbol.asyncDispose]()]);
   await eventually(() => rig.processes().length === 0);
   expect(await adapter(rig, "logs", "bot")).toMatch(/Goodbye\n.*Ended: it exited with code 0\.$/);
 });
@@ -160,4 +175,27 @@ test("a gateway that is killed leaves no adapter behind", async () => {
   expect((await gateway.call("plain_step")).text).toBe("1");
   for (const { pid } of rig.processes(/relay mcp$/)) process.kill(pid, "SIGKILL");
   await eventually(() => rig.processes().length === 0);
+});
+
+test("the official inspector lists and calls the tools", async () => {
+  await using rig = await create();
+  await addAdapter(rig, "parrot", { tools: { say: { kind: "observe", run: "args.text" } } });
+  const inspector = [process.execPath, join(CHECKOUT, "node_modules/.bin/mcp-inspector"), "--cli", "relay", "mcp"];
+  const inspect = async (...words: string[]) => JSON.parse((await rig.run([...inspector, ...words])).stdout);
+  expect(await inspect("--method", "tools/list")).toMatchObject({ tools: [{ name: "parrot_say" }] });
+  const result = await inspect("--method", "tools/call", "--tool-name", "parrot_say", "--tool-arg", "text=hello");
+  expect(result).toMatchObject({ content: [{ type: "text", text: "hello" }] });
+});
+
+test("--print-config shows an entry in each harness's format", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
+  const entry = async (harness: string) => (await rig.run(["relay", "mcp", "--print-config", harness])).stdout;
+  appendFileSync(join(rig.home, ".codex/config.toml"), `\n${await entry("codex")}`);
+  expect((await rig.run(["codex", "mcp", "get", "relay"])).stdout).toContain("args: mcp");
+  await Bun.write(join(rig.project, ".mcp.json"), await entry("claude"));
+  expect((await rig.run(["claude", "mcp", "get", "relay"])).stdout).toContain(".mcp.json");
+  expect(JSON.parse(await entry("opencode")).mcp.relay).toMatchObject({
+    type: "local",
+    command: [expect.any(String), "mcp"],
+  });
 });

@@ -20,7 +20,7 @@ import { MAY_HAVE_ACTED } from "./results.ts";
 import { type Services, serveServices } from "./services.ts";
 
 export type Runnable = Pick<AdapterRecord, "manifest" | "version" | "isShipped" | "settings">;
-export type ProcessOptions = Services & { stateFolder: string };
+export type ProcessOptions = Services & { stateFolder: string; signal?: AbortSignal | undefined };
 
 /** How long an adapter may ignore a ping, after a call that did not finish, before it counts as hung. */
 const HUNG_MS = 3000;
@@ -115,7 +115,7 @@ export class AdapterProcess implements Running {
 async function spawnHost(
   scope: AsyncDisposableStack,
   adapter: Runnable,
-  { folder, stateFolder, output }: { folder: string; stateFolder: string; output: Output },
+  { folder, stateFolder, output, signal }: ProcessOptions & { folder: string; output: Output },
 ) {
   const { name, needs } = adapter.manifest;
   const code = codeFolder(adapter);
@@ -129,6 +129,7 @@ async function spawnHost(
   return spawnChild(scope, [...prefix, ...selfCommand(), "__adapter"], {
     cwd: stateFolder,
     env,
+    signal,
     stdin: Buffer.from(JSON.stringify(launch)),
     stdout: "pipe",
     stderr: "pipe",

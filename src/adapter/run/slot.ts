@@ -13,7 +13,8 @@ export class Slot implements AsyncDisposable {
 
   constructor(
     private readonly start: (record: AdapterRecord) => Promise<Running>,
-    private readonly idleMs = IDLE_MS,
+    /** Whether what was started from the first record can go on serving the second. */
+    private readonly stillServes = isSameLaunch,
   ) {}
 
   async call(record: AdapterRecord, call: Call, context: CallContext): Promise<CallToolResult> {
@@ -23,7 +24,7 @@ export class Slot implements AsyncDisposable {
       return await (await this.fill(record)).call(call, context);
     } finally {
       if (--this.activeCalls === 0 && !record.manifest.resident) {
-        this.idleTimer = setTimeout(() => this.empty(), this.idleMs).unref();
+        this.idleTimer = setTimeout(() => this.empty(), IDLE_MS).unref();
       }
     }
   }
@@ -43,9 +44,7 @@ export class Slot implements AsyncDisposable {
 
   /** Stops a process whose adapter has since been removed, disabled, replaced or given other settings. */
   follow(record: AdapterRecord | undefined): void {
-    const started = this.current?.record;
-    const isSame = record?.isEnabled && record.version === started?.version;
-    if (!isSame || !Bun.deepEquals(record.settings, started.settings)) this.empty();
+    if (this.current && !(record && this.stillServes(this.current.record, record))) this.empty();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -59,4 +58,8 @@ export class Slot implements AsyncDisposable {
     this.leaving = this.current.running.then((running) => running[Symbol.asyncDispose]()).catch(() => {});
     this.current = undefined;
   }
+}
+
+export function isSameLaunch(a: AdapterRecord, b: AdapterRecord): boolean {
+  return a.version === b.version && Bun.deepEquals(a.settings, b.settings);
 }

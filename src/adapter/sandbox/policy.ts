@@ -2,8 +2,8 @@ import type { Needs } from "../manifest.ts";
 
 /** What a sandbox lets through, in real paths. */
 export interface Policy extends Pick<Needs, "read" | "write" | "ports" | "desktop" | "appleEvents"> {
-  /** Relay's own folders, which hold every grant and secret. They stay shut inside a granted path too. */
+  /** Relay's data folder, which holds every grant and secret. It stays shut inside a granted path too. */
   hidden: string[];
-  /** The adapter's code and its own folders, which lie in the hidden ones. */
+  /** The adapter's code and its own folders, some of which lie in the hidden one. */
   own: { read: string[]; write: string[] };
 }
