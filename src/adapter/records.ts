@@ -25,10 +25,17 @@ const recordSchema = z.object({
 /** An installed adapter. It is one file, so replacing that installs a version, or changes a grant, in one step. */
 export type AdapterRecord = z.infer<typeof recordSchema>;
 
+/** Each call reads its adapter's record, so that a change holds at once. Only a changed one is validated again. */
+const validated = new Map<string, { text: string; record: AdapterRecord }>();
+
 export function findRecord(name: string): AdapterRecord | undefined {
   if (!isInstalled(name)) return undefined;
   try {
-    return recordSchema.parse(JSON.parse(readFileSync(recordPath(name), "utf8")));
+    const text = readFileSync(recordPath(name), "utf8");
+    const known = validated.get(name);
+    const record = known?.text === text ? known.record : recordSchema.parse(JSON.parse(text));
+    validated.set(name, { text, record });
+    return record;
   } catch (cause) {
     const nextStep = `Run \`relay adapter remove ${name}\` and install it again.`;
     throw new RelayError(`${recordPath(name)} is damaged, or from a newer Relay.`, nextStep, { cause });
