@@ -1,21 +1,25 @@
 import * as z from "zod/mini";
 import type { HarnessEvent, State } from "../events.ts";
-import { beginsReview, contributionOf } from "./items.ts";
-import { outcomeOf, resetNamedIn, sentenceOf } from "./outcome.ts";
-import { anyItem, type Item, parseMessage, type Turn, turn, withThreadId } from "./protocol.ts";
+import { endingOf } from "./outcome.ts";
+import { ofItem, parseMessage, type Settings, settings, type Turn, turn, withThreadId } from "./protocol.ts";
+import { Transcript } from "./transcript.ts";
 
 interface RunningTurn {
   id: string;
-  /** It has a prompt, so Relay has been told of it. */
-  isReported: boolean;
   isRetrying: boolean;
   /** Relay is ending its retries. */
   isAbandoned: boolean;
+  /** The model that Codex has turned to in place of the thread's own. */
+  reroutedTo?: string;
   ended: PromiseWithResolvers<void>;
 }
 
 const ofTurn = z.object({ threadId: z.string(), turn });
-const ofItem = z.object({ threadId: z.string(), turnId: z.string(), item: anyItem });
+const ofReroute = z.object({ threadId: z.string(), toModel: z.string() });
+const ofSettings = z.object({
+  threadId: z.string(),
+  threadSettings: z.extend(z.omit(settings, { sandbox: true }), { sandboxPolicy: settings.shape.sandbox }),
+});
 const ofError = z.object({ threadId: z.string(), willRetry: z.boolean() });
 const ofStatus = z.object({
   threadId: z.string(),
@@ -30,16 +34,15 @@ const TURN_START_MS = 5000;
 
 /** Follows what all of a server's threads are doing, and reports it in Relay's words. */
 export class Activity {
-  /** Threads whose turns are the user's conversation. The rest, such as sub-agents, count only as work. */
-  readonly sessions = new Set<string>();
+  readonly transcript = new Transcript((event) => this.emit(event));
+  readonly settings = new Map<string, Settings>();
   /** Threads that the TUI keeps for itself, as for writing a title. They are not even work. */
   readonly ignored = new Set<string>();
   readonly running = new Map<string, RunningTurn>();
   /** The newest turn that each thread has run here. */
-  readonly newest = new Map<string, string>();
+  readonly newest = new Map<string, Turn>();
   /** Threads that Codex calls active, and whether each waits for the user. */
   private readonly active = new Map<string, boolean>();
-  private readonly reviewing = new Set<string>();
   /** Threads with a `/goal`, for which Codex starts one turn after another. */
   private readonly pursuing = new Set<string>();
   private readonly expected = new Map<string, Timer>();
@@ -49,12 +52,19 @@ export class Activity {
   private state: State = "idle";
 
   private readonly handlers: Record<string, (params: unknown) => void> = {
-    "turn/started": on(ofTurn, ({ threadId, turn }) => this.begin(threadId, turn.id)),
+    "turn/started": on(ofTurn, ({ threadId, turn }) => this.begin(threadId, turn)),
     "turn/completed": on(ofTurn, ({ threadId, turn }) => this.end(threadId, turn)),
     "item/started": on(withThreadId, ({ threadId }) => this.setRetrying(threadId, false)),
-    "item/completed": on(ofItem, ({ threadId, turnId, item }) => this.add(threadId, turnId, item)),
+    "item/completed": on(ofItem, ({ threadId, turnId, item }) => this.transcript.add(threadId, turnId, item)),
     error: on(ofError, ({ threadId, willRetry }) => this.setRetrying(threadId, willRetry)),
     "thread/closed": on(withThreadId, ({ threadId }) => this.forget(threadId)),
+    "thread/settings/updated": on(ofSettings, ({ threadId, threadSettings: { sandboxPolicy, ...rest } }) =>
+      this.settings.set(threadId, { ...rest, sandbox: sandboxPolicy }),
+    ),
+    "model/rerouted": on(ofReroute, ({ threadId, toModel }) => {
+      const turn = this.running.get(threadId);
+      if (turn) turn.reroutedTo = toModel;
+    }),
     "thread/status/changed": on(ofStatus, ({ threadId, status }) => {
       if (status.type !== "active" || this.ignored.has(threadId)) this.active.delete(threadId);
       else this.active.set(threadId, Boolean(status.activeFlags?.length));
@@ -65,7 +75,7 @@ export class Activity {
       else this.pursuing.delete(threadId);
     }),
     "thread/reverted": on(withThreadId, ({ threadId }) => {
-      if (this.sessions.has(threadId)) this.emit({ type: "rewound", session: threadId });
+      if (this.transcript.sessions.has(threadId)) this.emit({ type: "rewound", session: threadId });
     }),
     "account/rateLimits/updated": on(ofLimits, ({ rateLimits: { primary, secondary } }) => {
       const resets = [primary, secondary].map((usage) => (usage && usage.usedPercent >= 100 && usage.resetsAt) || 0);
@@ -105,6 +115,18 @@ export class Activity {
     }
   }
 
+  /** Whether a prompt sent now would join another's turn. */
+  isBusy(thread: string): boolean {
+    return this.inFlight > 0 || this.expected.has(thread) || this.running.has(thread);
+  }
+
+  async untilFree(thread: string, signal?: AbortSignal): Promise<void> {
+    const wake = () => this.report();
+    signal?.addEventListener("abort", wake);
+    while (this.isBusy(thread) && !signal?.aborted) await this.change.promise;
+    signal?.removeEventListener("abort", wake);
+  }
+
   private expect(thread: string): void {
     const giveUp = () => {
       this.expected.delete(thread);
@@ -114,39 +136,22 @@ export class Activity {
     this.expected.set(thread, setTimeout(giveUp, TURN_START_MS).unref());
   }
 
-  private begin(thread: string, id: string): void {
+  private begin(thread: string, turn: Turn): void {
     if (this.ignored.has(thread)) return;
     const ended = this.running.get(thread)?.ended ?? Promise.withResolvers<void>();
-    this.running.set(thread, { id, isReported: false, isRetrying: false, isAbandoned: false, ended });
-    this.newest.set(thread, id);
-  }
-
-  private add(session: string, turnId: string, item: Item): void {
-    if (beginsReview(item)) this.reviewing.add(session);
-    const turn = this.running.get(session);
-    if (turn?.id !== turnId || !this.sessions.has(session) || this.reviewing.has(session)) return;
-    const { message, calls = [] } = contributionOf(item) ?? {};
-    turn.isReported ||= message?.role === "user";
-    if (!turn.isReported) return;
-    if (message) this.emit({ type: "message", session, turn: turnId, message });
-    for (const call of calls) this.emit({ type: "tool", session, turn: turnId, call });
+    this.running.set(thread, { id: turn.id, isRetrying: false, isAbandoned: false, ended });
+    this.newest.set(thread, turn);
+    this.transcript.begin(thread, turn);
   }
 
   private end(session: string, turn: Turn): void {
     const running = this.running.get(session);
-    if (running?.isReported) {
-      const given = outcomeOf(turn);
-      const outcome = given === "interrupted" && running.isAbandoned ? "limited" : given;
-      const { error } = turn;
-      this.emit({
-        type: "turn-ended",
-        session,
-        turn: running.id,
-        outcome,
-        error: error ? sentenceOf(error) : undefined,
-        resetsAt: error?.codexErrorInfo === "usageLimitExceeded" ? (this.resetsAt ?? resetNamedIn(error)) : undefined,
-      });
-    }
+    const ending = endingOf(turn, this.resetsAt);
+    if (ending.outcome === "interrupted" && running?.isAbandoned) ending.outcome = "limited";
+    this.transcript.end(session, turn.id, {
+      ...ending,
+      model: running?.reroutedTo ?? this.settings.get(session)?.model,
+    });
     this.forget(session);
     if (this.pursuing.has(session) && turn.status === "completed") this.expect(session);
   }
@@ -154,7 +159,6 @@ export class Activity {
   private forget(thread: string): void {
     this.running.get(thread)?.ended.resolve();
     this.running.delete(thread);
-    this.reviewing.delete(thread);
     clearTimeout(this.expected.get(thread));
     this.expected.delete(thread);
   }
@@ -170,6 +174,7 @@ export class Activity {
     const state = this.currentState();
     if (state === this.state) return;
     this.state = state;
+    if (state === "idle") this.transcript.rest();
     this.emit({ type: "state", state });
   }
 

@@ -1,11 +1,13 @@
+import type * as z from "zod/mini";
 import type { HarnessEvent, SessionTurn } from "../events.ts";
-import type { Connection, GatedPrompt, Handoff, LaunchOptions } from "../harness.ts";
+import type { Connection, GatedPrompt, Handoff, LaunchOptions, SubmitOptions } from "../harness.ts";
 import { Activity } from "./activity.ts";
 import { readTurns } from "./history.ts";
 import { unavailable } from "./locks.ts";
-import { anything, type Thread, withThread } from "./protocol.ts";
+import { anything, type Opened, opened, type Thread, withThread } from "./protocol.ts";
 import { rolloutHolds } from "./rollout.ts";
-import { type AppServer, Refusal } from "./server.ts";
+import { Rejection } from "./rpc.ts";
+import type { AppServer } from "./server.ts";
 
 /** What Relay asks of Codex's back end, with a TUI or without. */
 export abstract class CodexConnection implements Connection {
@@ -16,38 +18,28 @@ export abstract class CodexConnection implements Connection {
     readonly server: AppServer,
   ) {}
 
-  /** The thread that `submit` sends to, loaded in the server. */
-  protected abstract currentThread(): Promise<string>;
+  abstract submit(text: string, options?: SubmitOptions): Promise<void>;
 
   emit(event: HarnessEvent): void {
     if (!this.launch.scope.disposed) this.launch.listener.emit(event);
   }
 
   /** Waits until a prompt may run. The caller then tells `activity.admit`. */
-  gate(prompt: Omit<GatedPrompt, "deliver">): Promise<void> {
-    return this.launch.listener.gate({ ...prompt, deliver: (handoff) => this.inject(prompt.session, handoff) });
+  gate(prompt: Omit<GatedPrompt, "deliver">, thread = prompt.session): Promise<void> {
+    return this.launch.listener.gate({ ...prompt, deliver: (handoff) => this.inject(thread, handoff) });
   }
 
   turns(session: string, onDamage: (problem: string) => void): AsyncIterable<SessionTurn> {
-    return readTurns(this.server, session, (turn) => this.activity.newest.get(session) === turn, onDamage);
+    const isOwn = (turn: string) => {
+      const newest = this.activity.newest.get(session);
+      return turn === newest?.id || turn === newest?.rootTurnId;
+    };
+    return readTurns(this.server, session, isOwn, onDamage);
   }
 
   async holds(session: string, tag: string): Promise<boolean> {
-    const { path } = await this.thread("thread/read", { threadId: session });
+    const { path } = await this.thread(session);
     return path ? rolloutHolds(path, tag) : false;
-  }
-
-  async submit(text: string): Promise<void> {
-    const threadId = await this.currentThread();
-    await this.gate({ session: threadId });
-    const sent = this.activity.admit(threadId);
-    try {
-      await this.server.request("turn/start", { threadId, input: [{ type: "text", text }] }, anything);
-      sent(true);
-    } catch (error) {
-      sent(false);
-      throw error;
-    }
   }
 
   async interrupt(): Promise<void> {
@@ -60,18 +52,48 @@ export abstract class CodexConnection implements Connection {
           await turn.ended.promise;
         } catch (error) {
           // It is refused when the turn has just ended by itself.
-          if (!(error instanceof Refusal)) throw error;
+          if (!(error instanceof Rejection)) throw error;
         }
       }),
     );
   }
 
-  /** Reads or resumes a thread, or says why it is unavailable. */
-  async thread(method: string, params: { threadId: string; [key: string]: unknown }): Promise<Thread> {
+  thread(threadId: string): Promise<Thread> {
+    return this.about(threadId, "thread/read", {}, withThread).then(({ thread }) => thread);
+  }
+
+  open(method: "thread/resume" | "thread/fork", threadId: string, params: object): Promise<Opened> {
+    return this.about(threadId, method, { ...params, excludeTurns: true }, opened);
+  }
+
+  /** Starts a turn of its own for a prompt, once the thread is free. Sent in mid-turn, it would steer that turn. */
+  protected async prompt(threadId: string, text: string, { model, signal }: SubmitOptions): Promise<void> {
+    const { activity } = this;
+    do {
+      await this.untilFree(threadId, signal);
+      signal?.throwIfAborted();
+      await this.gate({ session: activity.transcript.sessions.get(threadId) ?? threadId, signal }, threadId);
+    } while (activity.isBusy(threadId));
+    const sent = activity.admit(threadId);
     try {
-      return (await this.server.request(method, params, withThread)).thread;
+      await this.server.request("turn/start", { threadId, model, input: [{ type: "text", text }] }, anything);
+      sent(true);
     } catch (error) {
-      throw (error instanceof Refusal && unavailable(params.threadId, error.reason)) || error;
+      sent(false);
+      throw error;
+    }
+  }
+
+  protected async untilFree(thread: string, signal: AbortSignal | undefined): Promise<void> {
+    await this.server.unlessDead(this.activity.untilFree(thread, signal));
+  }
+
+  /** Asks about a thread, or says why it is unavailable. */
+  private async about<T>(threadId: string, method: string, params: object, result: z.ZodMiniType<T>): Promise<T> {
+    try {
+      return await this.server.request(method, { ...params, threadId }, result);
+    } catch (error) {
+      throw (error instanceof Rejection && unavailable(threadId, error.reason)) || error;
     }
   }
 

@@ -1,11 +1,13 @@
 import * as z from "zod/mini";
 import type { SessionTurn } from "../events.ts";
-import { beginsReview, contributionOf } from "./items.ts";
+import { beginsReview, contributionOf, goalMessage, isConversation } from "./items.ts";
 import { unavailable } from "./locks.ts";
 import { outcomeOf } from "./outcome.ts";
 import { type Turn, turn } from "./protocol.ts";
-import { type AppServer, Refusal } from "./server.ts";
+import { Rejection, type Rpc } from "./rpc.ts";
 
+const withGoal = z.object({ goal: z.nullish(z.object({ objective: z.string(), createdAt: z.number() })) });
+type Goal = z.infer<typeof withGoal>["goal"];
 const page = z.object({ data: z.array(turn), nextCursor: z.nullish(z.string()) });
 
 /** Pages grow from one turn, which is all that most callers want, to this many. They hold the commands' output. */
@@ -13,24 +15,36 @@ const LARGEST_PAGE = 16;
 
 /** A thread's turns, newest first. Handoffs and summaries are not items, so Codex itself leaves them out. */
 export async function* readTurns(
-  server: AppServer,
+  server: Rpc,
   threadId: string,
   isOwn: (turn: string) => boolean,
   onDamage: (problem: string) => void,
 ): AsyncGenerator<SessionTurn> {
-  let review: string | undefined;
-  for await (const turn of storedTurns(server, threadId)) {
-    if (turn.items.some(beginsReview)) review = turn.id;
+  const stored = storedTurns(server, threadId, "full");
+  const next = async () => (await stored.next()).value ?? undefined;
+  let goal: Promise<Goal> | undefined;
+  // A turn with no prompt is understood only from the one before it.
+  let older: Turn | undefined;
+  for (let turn = await next(); turn; turn = older ?? (await next())) {
+    let { items } = turn;
+    older = hasPrompt(turn) ? undefined : await next();
     // The reviewer's own turn is listed too, as if it were older.
-    if (review && (turn.id === review || turn.rootTurnId === review)) continue;
-    const parts = turn.items.flatMap((item) => {
+    if (items.some(beginsReview) && older?.rootTurnId === turn.id) {
+      items = [...older.items.filter(({ type }) => type === "commandExecution"), ...items];
+      older = undefined;
+    }
+    const parts = items.flatMap((item) => {
       const part = contributionOf(item);
       if (!part) onDamage(`A ${item.type} in turn ${turn.id} of Codex session ${threadId} cannot be read.`);
       return part ?? [];
     });
     const messages = parts.flatMap(({ message }) => message ?? []);
-    // `!command` and `/compact` make turns with no prompt.
-    if (!messages.some(({ role }) => role === "user")) continue;
+    if (messages[0]?.role !== "user") {
+      goal ??= goalOf(server, threadId);
+      const set = await goal;
+      if (set && isFirstFor(set.createdAt, turn, older)) messages.unshift(goalMessage(set.objective));
+    }
+    if (messages.length === 0 && !items.some(isConversation)) continue;
     yield {
       id: turn.id,
       messages,
@@ -41,20 +55,47 @@ export async function* readTurns(
   }
 }
 
-async function* storedTurns(server: AppServer, threadId: string): AsyncGenerator<Turn> {
+/** Newest first. A summary holds a turn's prompt and its last reply. */
+export async function* storedTurns(
+  server: Rpc,
+  threadId: string,
+  itemsView: "full" | "summary" | "notLoaded",
+): AsyncGenerator<Turn, undefined> {
   let cursor: string | null | undefined;
   let limit = 1;
   try {
     do {
-      const params = { threadId, cursor, limit, itemsView: "full" };
+      const params = { threadId, cursor, limit, itemsView };
       const { data, nextCursor } = await server.request("thread/turns/list", params, page);
       yield* data;
       cursor = nextCursor;
       limit = Math.min(limit * 4, LARGEST_PAGE);
     } while (cursor);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Rejection)) throw error;
     // A new thread is not stored until its first prompt.
     if (!error.reason.includes("not materialized")) throw unavailable(threadId, error.reason) ?? error;
   }
+}
+
+function hasPrompt({ items }: Turn): boolean {
+  return items.some(({ type }) => type === "userMessage");
+}
+
+/** Codex keeps only a thread's newest goal, and rejects the request where goals are turned off. */
+async function goalOf(server: Rpc, threadId: string): Promise<Goal> {
+  try {
+    return (await server.request("thread/goal/get", { threadId }, withGoal)).goal;
+  } catch (error) {
+    if (error instanceof Rejection) return undefined;
+    throw error;
+  }
+}
+
+/** Times are in whole seconds. A goal that was set in mid-turn may be the model's own, so it counts for no turn. */
+function isFirstFor(setAt: number, turn: Turn, older: Turn | undefined): boolean {
+  if ((turn.startedAt ?? 0) < setAt) return false;
+  if (!older) return true;
+  const startedAt = older.startedAt ?? 0;
+  return (older.completedAt ?? startedAt) <= setAt && (startedAt < setAt || hasPrompt(older));
 }

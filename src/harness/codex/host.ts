@@ -1,11 +1,15 @@
 import { RelayError } from "../../system/errors.ts";
 import type { HarnessEvent } from "../events.ts";
-import type { HostOptions, Tui } from "../harness.ts";
+import type { HostOptions, Permissions, SubmitOptions, Tui } from "../harness.ts";
+import { Refusal } from "../refusal.ts";
 import { splitArguments } from "./args.ts";
 import { CodexConnection } from "./connection.ts";
+import { gatewayConfig } from "./gateway.ts";
 import { programIn } from "./install.ts";
 import type { Overrides } from "./overrides.ts";
+import { permissionsOf } from "./permissions.ts";
 import { TuiProxy } from "./proxy.ts";
+import { QUEUED_PROMPT_MS } from "./reloader.ts";
 import { correctFarewell, Repainter, watchStartup } from "./screen.ts";
 import { AppServer } from "./server.ts";
 import { TuiSocket } from "./socket.ts";
@@ -16,7 +20,8 @@ export function host(options: HostOptions): Tui {
   const args = splitArguments(options.args, directory, options.session);
   const program = programIn(directory, options.program);
   const socket = new TuiSocket(scope);
-  const tui = new CodexTui(options, new AppServer(options, program, args.server), socket, args.overrides);
+  const overrides = { ...args.overrides, config: { ...args.overrides.config, ...gatewayConfig(options.gateway) } };
+  const tui = new CodexTui(options, new AppServer(options, program, args.server), socket, overrides);
   // Without `-C`, a remote TUI has no directory, and `/resume` lists every project.
   pty.run(scope, [program.path, "--remote", socket.address, "-C", directory, ...args.tui], directory, program.env);
   return tui;
@@ -52,9 +57,24 @@ class CodexTui extends CodexConnection implements Tui {
     this.proxy.notices.show(text);
   }
 
-  protected async currentThread(): Promise<string> {
+  async submit(text: string, { signal }: SubmitOptions = {}): Promise<void> {
     const { current } = this.proxy.threads;
-    if (current) return current;
+    if (current) return await this.prompt(current, text, { signal });
     throw new RelayError("Codex has not opened a session yet.", "Answer what it asks, then send the prompt again.");
+  }
+
+  async permissions(): Promise<Permissions | undefined> {
+    const settings = this.activity.settings.get(this.proxy.threads.current ?? "");
+    return settings && permissionsOf(settings);
+  }
+
+  /** What the user has queued in the TUI goes first. */
+  protected override async untilFree(thread: string, signal: AbortSignal | undefined): Promise<void> {
+    while (this.activity.isBusy(thread) && !signal?.aborted) {
+      await super.untilFree(thread, signal);
+      await Bun.sleep(QUEUED_PROMPT_MS);
+    }
+    if (thread === this.proxy.threads.current) return;
+    throw new Refusal("closed", `Codex has left session ${thread}.`, "Send the message again.");
   }
 }

@@ -4,5 +4,8 @@ export const harness: Harness = {
   host: async (options) => (await import("./host.ts")).host(options),
   connect: async (options) => (await import("./engine.ts")).connect(options),
   sessions: async (directory) => (await import("./sessions.ts")).sessions(directory),
+  find: async (prefix) => (await import("./sessions.ts")).find(prefix),
+  restore: async (options) => (await import("./hardened.ts")).restore(options),
+  post: async (options) => (await import("./post.ts")).post(options),
   resumeCommand: (session) => ["codex", "resume", session],
 };

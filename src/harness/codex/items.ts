@@ -9,6 +9,9 @@ export interface Contribution {
   calls?: ToolCall[];
 }
 
+/** The MCP server that gives a hardened turn its file tools. */
+export const FILE_SERVER = "relay_files";
+
 const input = z.object({
   type: z.string(),
   text: z.optional(z.string()),
@@ -17,10 +20,17 @@ const input = z.object({
 });
 const prompt = z.object({ content: z.array(input) });
 const reply = z.object({ text: z.string() });
+const review = z.object({ review: z.string() });
 const execution = z.object({ command: z.string(), status: z.string(), exitCode: z.nullish(z.number()) });
 const patch = z.object({
   status: z.string(),
   changes: z.array(z.object({ path: z.string(), kind: z.object({ move_path: z.nullish(z.string()) }) })),
+});
+const write = z.object({
+  server: z.literal(FILE_SERVER),
+  tool: z.literal("write_file"),
+  status: z.literal("completed"),
+  arguments: z.object({ path: z.string() }),
 });
 
 /** Items look the same live and in history. Gives nothing for one that is not as its type promises. */
@@ -28,6 +38,8 @@ export function contributionOf(item: Item): Contribution | undefined {
   switch (item.type) {
     case "userMessage":
       return read(prompt, item, ({ content }) => ({ message: userMessage(content) }));
+    case "enteredReviewMode":
+      return read(review, item, ({ review }) => ({ message: { role: "user", text: `/review ${review}` } }));
     case "agentMessage":
     case "plan":
       return read(reply, item, ({ text }) => (text ? { message: { role: "assistant", text } } : {}));
@@ -44,12 +56,24 @@ export function contributionOf(item: Item): Contribution | undefined {
           .flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]))
           .map((path) => ({ kind: "file", path })),
       }));
+    case "mcpToolCall":
+      return read(write, item, ({ arguments: { path } }) => ({ calls: [{ kind: "file", path }] })) ?? {};
     default:
       return {};
   }
 }
 
-/** `/review` runs as a turn, but its prompt is Codex's own. */
+/** Whether an item makes its turn part of the conversation. A goal's turns have no prompt; nor do `!command` and `/compact`. */
+export function isConversation(item: Item): boolean {
+  const { message, calls = [] } = contributionOf(item) ?? {};
+  return message !== undefined || (calls.length > 0 && item.source !== "userShell");
+}
+
+export function goalMessage(objective: string): Message {
+  return { role: "user", text: `/goal ${objective}` };
+}
+
+/** `/review` is a turn that holds the request and the findings. The reviewer works in a turn of its own. */
 export function beginsReview(item: Item): boolean {
   return item.type === "enteredReviewMode";
 }

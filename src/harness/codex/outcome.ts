@@ -1,6 +1,16 @@
 import * as z from "zod/mini";
-import type { Outcome } from "../events.ts";
+import type { Ending, Outcome } from "../events.ts";
 import type { Turn, TurnError } from "./protocol.ts";
+
+/** `resetsAt` is what the account's rate limits last said. */
+export function endingOf(turn: Turn, resetsAt?: number): Ending {
+  const { error } = turn;
+  return {
+    outcome: outcomeOf(turn),
+    error: error ? sentenceOf(error) : undefined,
+    resetsAt: error?.codexErrorInfo === "usageLimitExceeded" ? (resetsAt ?? resetNamedIn(error)) : undefined,
+  };
+}
 
 export function outcomeOf({ status, error }: Turn): Outcome {
   if (status === "completed") return "answered";
@@ -11,7 +21,7 @@ export function outcomeOf({ status, error }: Turn): Outcome {
 const providerError = z.object({ error: z.object({ message: z.string() }) });
 
 /** For many failures, Codex's message is the provider's JSON body, or ends with it. */
-export function sentenceOf({ message }: TurnError): string {
+function sentenceOf({ message }: TurnError): string {
   return message.replace(/\{.*\}/s, (body) => {
     try {
       return z.parse(providerError, JSON.parse(body)).error.message;

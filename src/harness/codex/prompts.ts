@@ -129,6 +129,8 @@ export class Prompts {
   private send(request: RpcMessage, thread: string, call: Call | undefined, turn: StandInTurn): void {
     const sent = this.codex.activity.admit(thread);
     this.codex.server.call(request, (reply) => {
+      const goal = request.method === "thread/goal/set" && z.safeParse(withObjective, request.params).data;
+      if (goal && reply.error === undefined) this.codex.activity.transcript.setGoal(thread, goal.objective);
       sent(reply.error === undefined && request.method !== "turn/steer");
       if (call) call.client.send(reply.addressedTo(call.id));
       else if (reply.error !== undefined) {

@@ -35,6 +35,7 @@ export const turn = z.object({
   error: z.nullish(turnError),
   items: z.array(anyItem),
   startedAt: z.nullish(z.number()),
+  completedAt: z.nullish(z.number()),
 });
 export type Turn = z.infer<typeof turn>;
 
@@ -43,13 +44,28 @@ const thread = z.object({
   cwd: z.string(),
   path: z.nullish(z.string()),
   ephemeral: z.boolean(),
-  modelProvider: z.optional(z.string()),
+  model: z.nullish(z.string()),
   parentThreadId: z.nullish(z.string()),
   threadSource: z.nullish(z.string()),
 });
 export type Thread = z.infer<typeof thread>;
 
-/** The result of starting, resuming, forking or reading a thread. */
+export const settings = z.object({
+  model: z.string(),
+  approvalPolicy: z.unknown(),
+  sandbox: z.looseObject({ type: z.string(), networkAccess: z.optional(z.unknown()) }),
+});
+export type Settings = z.infer<typeof settings>;
+
+/** The result of starting, resuming or forking a thread. */
+export const opened = z.extend(settings, {
+  thread,
+  reasoningEffort: z.nullish(z.string()),
+  activePermissionProfile: z.nullish(z.object({ id: z.string() })),
+});
+export type Opened = z.infer<typeof opened>;
+
+export const ofItem = z.object({ threadId: z.string(), turnId: z.string(), item: anyItem });
 export const withThread = z.object({ thread });
 export const withThreadId = z.object({ threadId: z.string() });
 export const anything = z.unknown();

@@ -6,9 +6,9 @@ import { unavailable } from "./locks.ts";
 import { Notices } from "./notices.ts";
 import { type Overrides, providersOf, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
-import { anything, type Id, parseMessage, type Thread, withThread, withThreadId } from "./protocol.ts";
+import { anything, type Id, parseMessage, settings, type Thread, withThread, withThreadId } from "./protocol.ts";
 import { Reloader } from "./reloader.ts";
-import type { Reply } from "./server.ts";
+import type { Reply } from "./rpc.ts";
 import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
 import { ShownThreads } from "./threads.ts";
 
@@ -96,6 +96,8 @@ export class TuiProxy {
     const message = { ...call.message, params: withOverrides(params, overrides, this.options.directory) };
     this.codex.server.call(message, (reply) => {
       const thread = reply.read(withThread)?.thread;
+      const initial = reply.read(settings);
+      if (thread && initial) this.codex.activity.settings.set(thread.id, initial);
       if (source) this.checkLaunch(source, reply);
       call.client.send(reply.addressedTo(call.id));
       if (thread && (isUsers || isTemporary)) this.threads.opened(thread, source && (stored ?? thread).cwd);
@@ -104,7 +106,7 @@ export class TuiProxy {
   }
 
   private async lookUp(threadId: string): Promise<Thread> {
-    const thread = await this.codex.thread("thread/read", { threadId });
+    const thread = await this.codex.thread(threadId);
     // A TUI that reconnects resumes its thread, which fails until that is stored. A move to nowhere stores it.
     if (threadId === this.threads.current && thread.path && !existsSync(thread.path)) {
       await this.codex.server.request("thread/section/move", { threadId, sectionId: null }, anything);

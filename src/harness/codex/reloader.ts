@@ -2,7 +2,7 @@ import type { Notices } from "./notices.ts";
 import type { TuiSocket } from "./socket.ts";
 
 /** When a turn ends, the TUI at once sends a prompt that it had queued, and hanging up would cut that off. */
-const QUEUED_PROMPT_MS = 200;
+export const QUEUED_PROMPT_MS = 200;
 
 /**
  * Takes a prompt that never ran off the screen. While it is there, Esc Esc fails, because the TUI cannot match its

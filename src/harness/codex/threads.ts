@@ -14,7 +14,7 @@ export class ShownThreads {
     // `/side` is the user's, and can work. The other ephemeral threads write titles and summaries.
     if (ephemeral && threadSource !== "user") this.codex.activity.ignored.add(id);
     if (ephemeral || parentThreadId || id === this.current) return;
-    this.codex.activity.sessions.add(id);
+    this.codex.activity.transcript.sessions.set(id, id);
     this.directories.set(id, directory ?? thread.cwd);
     const isLaunch = this.current === undefined;
     this.current = id;

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import type { PostedReply, PostOptions } from "../harness.ts";
+import { Refusal } from "../refusal.ts";
+import { connectToDaemon } from "./daemon.ts";
+import { storedTurns } from "./history.ts";
+import { programIn } from "./install.ts";
+import { contributionOf } from "./items.ts";
+import { openThreads } from "./locks.ts";
+import { endingOf } from "./outcome.ts";
+import { type Turn, withThread } from "./protocol.ts";
+import type { Rpc } from "./rpc.ts";
+import { AppServer } from "./server.ts";
+import { permissionsIn } from "./sessions.ts";
+
+/** Only the server that runs a thread announces its turns. */
+const POLL_MS = 100;
+/** Looking at the lock takes a process on macOS, so it is done on one poll of this many. */
+const POLLS_PER_LOCK_CHECK = 10;
+
+const queued = z.object({ queuedSubmission: z.object({ id: z.string() }) });
+const withdrawn = z.object({ deleted: z.boolean() });
+
+/**
+ * Queues a message for a thread that another Codex has open, and waits for the turn that it starts. The daemon
+ * takes it up at once. Any other Codex looks at the queue every ten seconds.
+ */
+export async function post(options: PostOptions): Promise<PostedReply> {
+  const { session: threadId, id, text, signal, onProgress } = options;
+  const server = (await connectToDaemon(options.scope)) ?? (await startServer(options));
+  const before = (await storedTurns(server, threadId, "notLoaded").next()).value?.id;
+  const isOpen = () => openThreads().has(threadId);
+  signal.throwIfAborted();
+  if (!isOpen()) throw closed(threadId);
+
+  onProgress({ step: "attempted", permissions: permissionsIn(threadId) });
+  const message = { threadId, input: [{ type: "text", text }], clientUserMessageId: id };
+  const itemId = (await server.request("thread/queue/add", message, queued)).queuedSubmission.id;
+  onProgress({ step: "accepted", itemId });
+
+  let isPersisted = false;
+  for (let polls = 1; ; polls++) {
+    await sleep(POLL_MS, undefined, { signal });
+    const hasClosed = polls % POLLS_PER_LOCK_CHECK === 0 && !isOpen();
+    const turn = await turnOf(server, options, before, "summary");
+    if (turn && !isPersisted) onProgress({ step: "persisted" });
+    isPersisted ||= turn !== undefined;
+    // To a server that is not running it, a turn in progress looks interrupted, but has no end.
+    if (turn && (turn.completedAt || hasClosed)) {
+      return replyIn(server, threadId, (await turnOf(server, options, before, "full")) ?? turn);
+    }
+    if (!hasClosed) continue;
+    // Left in the queue, it would run whenever the session is next resumed.
+    const { deleted } = await server.request(
+      "thread/queue/delete",
+      { threadId, queuedSubmissionId: itemId },
+      withdrawn,
+    );
+    if (deleted) throw closed(threadId);
+    return { outcome: "interrupted", text: "", isShared: false };
+  }
+}
+
+async function startServer({ scope, directory, program }: PostOptions): Promise<Rpc> {
+  const server = new AppServer({ scope, directory }, programIn(directory, program));
+  await server.greet();
+  return server;
+}
+
+/** The turn that the message began, among those after `before`. */
+async function turnOf(server: Rpc, { session, id }: PostOptions, before: string | undefined, view: "summary" | "full") {
+  for await (const turn of storedTurns(server, session, view)) {
+    if (turn.items.some(({ clientId }) => clientId === id)) return turn;
+    if (turn.id === before) break;
+  }
+  return undefined;
+}
+
+async function replyIn(server: Rpc, threadId: string, turn: Turn): Promise<PostedReply> {
+  const messages = turn.items.flatMap((item) => contributionOf(item)?.message ?? []);
+  const { thread } = await server.request("thread/read", { threadId }, withThread);
+  return {
+    ...endingOf(turn),
+    model: thread.model ?? undefined,
+    text: messages.findLast(({ role }) => role === "assistant")?.text ?? "",
+    isShared: messages.filter(({ role }) => role === "user").length > 1,
+  };
+}
+
+function closed(session: string): Refusal {
+  return new Refusal("closed", `Codex session ${session} is no longer open.`, "Send the message without `--open`.");
+}
