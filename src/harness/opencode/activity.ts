@@ -24,9 +24,15 @@ export class Activity {
   /** The session of each approval or question that is unanswered. */
   private readonly asks = new Map<string, string>();
   private readonly admissions = new Set<Admission>();
+  /** The gateway's unanswered questions, of which the server knows nothing. */
+  private questions = 0;
+  private readonly watchers = new Set<() => void>();
   private reported: { state: State; resetsAt?: number | undefined } = { state: "idle" };
 
-  constructor(private readonly emit: (event: HarnessEvent) => void) {}
+  constructor(
+    private readonly emit: (event: HarnessEvent) => void,
+    private readonly onWork: (sessions: string[]) => void,
+  ) {}
 
   get workingSessions(): string[] {
     return [...new Set([...this.busy, ...[...this.admissions].map(({ session }) => session)])];
@@ -34,6 +40,33 @@ export class Activity {
 
   isRunning(session: string, turn: string): boolean {
     return this.turns.get(session)?.isOpen(turn) ?? false;
+  }
+
+  /** Resolves when `session` is not at work. */
+  async whenFree(session: string, signal: AbortSignal | undefined): Promise<void> {
+    while (this.workingSessions.includes(session)) {
+      signal?.throwIfAborted();
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const wake = () => resolve();
+      this.watchers.add(wake);
+      signal?.addEventListener("abort", wake);
+      await promise;
+      this.watchers.delete(wake);
+      signal?.removeEventListener("abort", wake);
+    }
+  }
+
+  /** Counts as needing the user until `ask` has its answer, or is withdrawn, which is a no. */
+  async awaitUser(ask: () => Promise<boolean>, signal: AbortSignal): Promise<boolean> {
+    const withdrawn = new Promise<boolean>((resolve) => signal.addEventListener("abort", () => resolve(false)));
+    this.questions++;
+    this.report();
+    try {
+      return await Promise.race([ask(), withdrawn]);
+    } finally {
+      this.questions--;
+      this.report();
+    }
   }
 
   /** Counts as work from now until `send` has its response and the session has stopped. */
@@ -124,6 +157,8 @@ export class Activity {
 
   private report(): void {
     for (const each of this.admissions) if (each.hasResponse && each.hasStopped) this.admissions.delete(each);
+    this.onWork(this.workingSessions);
+    for (const wake of this.watchers) wake();
     const now = this.current();
     if (now.state === this.reported.state && now.resetsAt === this.reported.resetsAt) return;
     this.reported = now;
@@ -131,9 +166,10 @@ export class Activity {
   }
 
   private current(): Activity["reported"] {
-    if (this.asks.size > 0) return { state: "needs-user" };
+    const isWorking = this.busy.size + this.admissions.size > 0;
+    if (this.asks.size > 0 || (isWorking && this.questions > 0)) return { state: "needs-user" };
     const [retry] = this.retries.values();
     if (retry) return { state: "retrying", ...retry };
-    return { state: this.busy.size + this.admissions.size > 0 ? "working" : "idle" };
+    return { state: isWorking ? "working" : "idle" };
   }
 }

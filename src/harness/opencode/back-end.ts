@@ -3,6 +3,7 @@ import type { HarnessEvent, SessionTurn } from "../events.ts";
 import type { GatedPrompt, LaunchOptions } from "../harness.ts";
 import { Activity } from "./activity.ts";
 import { Feed } from "./feed.ts";
+import { type AskPerson, attachGateway } from "./gateway/attach.ts";
 import { handoffPart, holdsHandoff, turnsOf } from "./history.ts";
 import { type Selection, sessionInfo } from "./protocol.ts";
 import { NEXT_STEP, read, refusal, Server, sessionPath } from "./server.ts";
@@ -16,17 +17,23 @@ const EXIT_LAG_MS = 500;
 export abstract class BackEnd {
   readonly server: Server;
   readonly feed: Feed;
-  readonly activity = new Activity((event) => this.emit(event));
+  readonly activity = new Activity(
+    (event) => this.emit(event),
+    (sessions) => this.server.claim.cover(sessions),
+  );
   private hasFailed = false;
-  /** Called when the server has stored the next prompt. */
-  private onStored: (() => void) | undefined;
+  /** Relay's own prompts that the server has not stored yet. */
+  private readonly unstored = new Set<{ session: string; text: string; resolve(): void }>();
 
   constructor(
     protected readonly launch: LaunchOptions,
     args: string[] = [],
     env: NodeJS.ProcessEnv = {},
   ) {
-    this.server = new Server(launch, args, env);
+    const ask: AskPerson = (question, signal) =>
+      this.activity.awaitUser(() => this.askPerson(question, signal), signal);
+    const gateway = launch.gateway && attachGateway(launch.scope, launch.gateway, ask);
+    this.server = new Server(launch, args, { ...env, ...gateway });
     this.feed = new Feed(this.server, (line) => this.onLine(line));
     this.feed.ended.catch((error) => this.fail(error));
     // The agent's commands run in process groups of their own, and would outlive a server that is only signalled.
@@ -37,6 +44,9 @@ export abstract class BackEnd {
   }
 
   protected abstract onLine(line: string): void;
+
+  /** Puts a question of the gateway's to the user. */
+  protected abstract askPerson(question: string, signal: AbortSignal): Promise<boolean>;
 
   async *turns(session: string, onDamage: (problem: string) => void): AsyncGenerator<SessionTurn> {
     for await (const turn of turnsOf(this.server, session, onDamage)) {
@@ -56,20 +66,22 @@ export abstract class BackEnd {
   protected async passGate(prompt: Omit<GatedPrompt, "deliver">): Promise<object[]> {
     const parts: object[] = [];
     await this.feed.connected;
+    prompt.signal?.throwIfAborted();
     await this.launch.listener.gate({ ...prompt, deliver: async (handoff) => void parts.push(handoffPart(handoff)) });
     return parts;
   }
 
-  /** Sends a prompt of Relay's own, and resolves once the server has it. */
-  protected async send(session: string, text: string, selection: Selection): Promise<void> {
-    const parts = [...(await this.passGate({ session })), { type: "text", text }];
+  /** Sends a prompt of Relay's own that has passed the gate, and resolves once the server has it. */
+  protected async send(session: string, text: string, selection: Selection, handoff: object[]): Promise<void> {
+    const parts = [...handoff, { type: "text", text }];
     const { promise, resolve, reject } = Promise.withResolvers<void>();
-    this.onStored = resolve;
+    const prompt = { session, text, resolve };
+    this.unstored.add(prompt);
     this.activity
       .admit(session, () => this.server.post(sessionPath(session, "/message"), { ...selection, parts }))
       .then(async (response) => (response.ok ? resolve() : reject(await refusal(response, "take the prompt"))))
       .catch(async (error) => reject(await this.explain(error)));
-    await promise;
+    await promise.finally(() => this.unstored.delete(prompt));
   }
 
   protected async createSession(): Promise<string> {
@@ -79,7 +91,11 @@ export abstract class BackEnd {
   protected emit(event: HarnessEvent): void {
     if (this.launch.scope.disposed) return;
     this.launch.listener.emit(event);
-    if (event.type === "message" && event.message.role === "user") this.onStored?.();
+    if (event.type !== "message" || event.message.role !== "user") return;
+    // A plugin of the user's may have reworded it, in which case the response, at the end of the turn, tells.
+    for (const { session, text, resolve } of this.unstored) {
+      if (session === event.session && event.message.text.includes(text)) resolve();
+    }
   }
 
   protected async fail(cause: unknown): Promise<void> {

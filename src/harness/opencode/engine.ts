@@ -1,62 +1,97 @@
-import type { Engine, EngineOptions } from "../harness.ts";
+import type { Engine, EngineOptions, Model as ListedModel, SubmitOptions } from "../harness.ts";
 import { BackEnd } from "./back-end.ts";
-import { defaultModel } from "./default-model.ts";
-import { Claim } from "./presence.ts";
-import { type Model, parseEvent, parseModel } from "./protocol.ts";
-
-/** As in `opencode run`, nobody is there to answer. It stores these rules in the session, where they would stay. */
-const NO_QUESTIONS = JSON.stringify({ question: "deny", plan_enter: "deny", plan_exit: "deny" });
+import { listModels } from "./models.ts";
+import { type Model, parseEvent, parseModel, type Selection, type ServerEvent, selectionOf } from "./protocol.ts";
+import { ToolViews } from "./tool-views.ts";
 
 export async function connect(options: EngineOptions): Promise<Engine> {
-  const model = options.model ? parseModel(options.model) : undefined;
-  const engine = new OpenCodeEngine(options, model);
-  await engine.open();
+  if (options.model) parseModel(options.model);
+  // `opencode run` denies the same, but stores these rules in the session, where they would stay.
+  const unattended = { plan_enter: "deny", plan_exit: "deny", ...(!options.answer && { question: "deny" }) };
+  const rules = process.env.OPENCODE_PERMISSION ?? JSON.stringify(unattended);
+  const engine = new OpenCodeEngine(options, { OPENCODE_PERMISSION: rules });
+  await engine.open(options.session);
   return engine;
 }
 
-class OpenCodeEngine extends BackEnd implements Engine {
-  private readonly claim: Claim;
+export class OpenCodeEngine extends BackEnd implements Engine {
+  private readonly views = new ToolViews();
   private session: string | undefined;
 
   constructor(
     private readonly options: EngineOptions,
-    private readonly model: Model | undefined,
+    env: NodeJS.ProcessEnv,
   ) {
-    super(options, [], { OPENCODE_PERMISSION: process.env.OPENCODE_PERMISSION ?? NO_QUESTIONS });
-    this.claim = new Claim(options.scope);
-    this.session = options.session;
+    super(options, [], env);
   }
 
-  async open(): Promise<void> {
+  async open(session: string | undefined): Promise<void> {
     await this.feed.connected;
-    if (!this.session) return;
-    const { id, directory } = await this.server.session(this.session);
-    this.emit({ type: "session-opened", session: id, directory });
+    const info = session ? await this.server.session(session) : undefined;
+    this.session = info?.id;
+    if (info) this.emit({ type: "session-opened", session: info.id, directory: info.directory });
   }
 
-  async submit(text: string): Promise<void> {
+  /** A server keeps nothing of an idle session, so Relay's claim is all that holds one. */
+  use(session: string | undefined): Promise<void> {
+    this.server.claim.release();
+    return this.open(session);
+  }
+
+  models(): Promise<ListedModel[]> {
+    return listModels(this.server);
+  }
+
+  async submit(text: string, { model: name, signal }: SubmitOptions = {}): Promise<void> {
+    const model = await this.modelNamed(name ?? this.options.model);
     this.session ??= await this.createSession();
-    this.claim.take(this.session);
-    const { agent } = await this.server.session(this.session);
-    const model = this.options.model === null ? await defaultModel(this.server) : this.model;
-    await this.send(this.session, text, { agent, model });
+    const { session } = this;
+    const selection = await this.prepare(session, model);
+    await this.send(session, text, selection, await this.passGate({ session, signal }));
+  }
+
+  /** Takes the session for a turn, and says who is to answer. */
+  protected async prepare(session: string, model: Model | undefined): Promise<Selection> {
+    this.server.claim.take(session);
+    return selectionOf(await this.server.session(session), model);
+  }
+
+  protected askPerson(question: string): Promise<boolean> {
+    return this.options.approve(question);
   }
 
   protected onLine(line: string): void {
     const event = parseEvent(line);
     if (!event) return;
-    this.activity.handle(event);
-    if (event.type === "permission.asked") {
-      this.decide(event.id, `${event.permission}: ${event.patterns.join(", ")}`).catch((error) => this.fail(error));
-    } else if (event.type === "question.asked") {
-      this.server.post(`/question/${event.id}/reject`).catch((error) => this.fail(error));
+    if (event.type === "message.part.updated" && event.part.sessionID === this.session) {
+      const view = this.views.of(event.part);
+      if (view) this.emit({ type: "tool-view", view });
     }
+    this.activity.handle(event);
+    if (event.type === "permission.asked") this.decide(event).catch((error) => this.fail(error));
+    else if (event.type === "question.asked") this.answer(event).catch((error) => this.fail(error));
   }
 
-  private async decide(id: string, request: string): Promise<void> {
+  private async modelNamed(name: EngineOptions["model"]): Promise<Model | undefined> {
+    const id = name === null ? (await this.models()).find(({ isDefault }) => isDefault)?.id : name;
+    return id ? parseModel(id) : undefined;
+  }
+
+  private async decide({ id, permission, patterns }: ServerEvent & { type: "permission.asked" }): Promise<void> {
     // A refusal with a message lets the model go on. One without ends the turn unanswered.
     const refused = { reply: "reject", message: "This was not approved." };
-    const isApproved = await this.options.approve(request);
+    const isApproved = await this.options.approve(`${permission}: ${patterns.join(", ")}`);
     await this.server.post(`/permission/${id}/reply`, isApproved ? { reply: "once" } : refused);
+  }
+
+  private async answer({ id, questions = [] }: ServerEvent & { type: "question.asked" }): Promise<void> {
+    const answers = await this.options.answer?.(
+      questions.map(({ question, options, multiple = false }) => ({
+        text: question,
+        choices: options,
+        isMultiple: multiple,
+      })),
+    );
+    await this.server.post(`/question/${id}/${answers ? "reply" : "reject"}`, { answers });
   }
 }

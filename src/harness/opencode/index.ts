@@ -2,7 +2,12 @@ import type { Harness } from "../harness.ts";
 
 export const harness: Harness = {
   host: async (options) => (await import("./tui.ts")).host(options),
-  connect: async (options) => (await import("./engine.ts")).connect(options),
+  async connect({ hardening, ...options }) {
+    if (hardening) return (await import("./hardened/engine.ts")).connect(options, hardening);
+    return (await import("./engine.ts")).connect(options);
+  },
   sessions: async (directory) => (await import("./sessions.ts")).listSessions(directory),
+  find: async (prefix) => (await import("./sessions.ts")).findSessions(prefix),
   resumeCommand: (session) => ["opencode", "--session", session],
+  restore: async (options) => (await import("./hardened/originals.ts")).restore(options),
 };

@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Socket } from "bun";
-import { currentRun } from "../../system/run.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { CSI } from "../../terminal/sequences.ts";
 import type { HostOptions } from "../harness.ts";
+import { launchFolder } from "./folder.ts";
 import { type Inspection, type Order, type Report, report } from "./plugin/messages.ts";
 import source from "./plugin/plugin.ts" with { type: "text" };
 import { tuiConfigWith } from "./tui-config.ts";
@@ -25,6 +25,7 @@ export class PluginLink {
   private readonly decoder = new TextDecoder();
   private partial = "";
   private readonly inspections: ((inspection: Inspection | undefined) => void)[] = [];
+  private readonly questions = new Map<string, (isYes: boolean) => void>();
   private overdue: Timer | undefined;
 
   constructor(
@@ -32,8 +33,7 @@ export class PluginLink {
     private readonly onReport: (report: Report) => void,
   ) {
     this.pty = pty;
-    const folder = mkdtempSync(join(currentRun().folder, "oc-"));
-    scope.defer(() => rmSync(folder, { recursive: true, force: true }));
+    const folder = launchFolder(scope);
     const plugin = join(folder, "relay.ts");
     const socket = join(folder, "s");
     this.config = join(folder, "tui.json");
@@ -78,12 +78,28 @@ export class PluginLink {
     return promise.finally(() => clearTimeout(timer));
   }
 
+  /** Opens a dialog in the TUI. */
+  async confirm(question: string, signal: AbortSignal): Promise<boolean> {
+    if (!this.socket) return false;
+    // Only the TUI learns the id, so no command of the agent's can answer in its place.
+    const id = crypto.randomUUID();
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    this.questions.set(id, resolve);
+    signal.addEventListener("abort", () => {
+      this.send({ type: "withdraw", id });
+      resolve(false);
+    });
+    this.send({ type: "confirm", id, question });
+    return promise.finally(() => this.questions.delete(id));
+  }
+
   private repaintByResizing(): void {
     this.pty.setShrunk(true);
     setTimeout(() => this.pty.setShrunk(false), RESIZE_HOLD_MS).unref();
   }
 
   private accept(socket: Socket): void {
+    if (this.socket) return void socket.terminate();
     clearTimeout(this.overdue);
     this.socket = socket;
     this.flush();
@@ -102,6 +118,7 @@ export class PluginLink {
 
   private receive(message: Report | undefined): void {
     if (message?.type === "inspection") this.inspections.shift()?.(message);
+    else if (message?.type === "answer") this.questions.get(message.id)?.(message.isYes);
     else if (message?.type === "cannot-repaint") {
       // A resize makes OpenCode ask for the size in pixels, and an editor would take the answer for typing.
       this.pty.transform = (output) => output.replaceAll(`${CSI}14t`, "");

@@ -9,7 +9,7 @@ import {
   promptOf,
   replyOf,
 } from "./mapping.ts";
-import type { Failure, MessageInfo, Part, Step } from "./protocol.ts";
+import { type Failure, type MessageInfo, nameOfModel, type Part, type Step } from "./protocol.ts";
 
 interface Turn {
   id: string;
@@ -110,7 +110,7 @@ export class LiveTurns {
     const error = failure && outcomeOfFailure(failure) !== "interrupted" ? describeFailure(failure) : undefined;
     for (const { id } of this.open.splice(0)) {
       const ending = outcome === "answered" ? { outcome } : { outcome, error, resetsAt: retry?.resetsAt };
-      this.emit({ type: "turn-ended", session: this.session, turn: id, ...ending });
+      this.emit({ type: "turn-ended", session: this.session, turn: id, ...ending, model: step && nameOfModel(step) });
     }
     this.failure = undefined;
     for (const each of [this.owners, this.streaming, this.reported]) each.clear();
@@ -143,7 +143,8 @@ export class LiveTurns {
   private endBefore(current: Turn): void {
     this.open = this.open.filter(({ id, step, startedAt }) => {
       if (!step || startedAt >= current.startedAt || isOvertaken(step, current.startedAt)) return true;
-      this.emit({ type: "turn-ended", session: this.session, turn: id, outcome: outcomeOf(step) });
+      const ending = { outcome: outcomeOf(step), model: nameOfModel(step) };
+      this.emit({ type: "turn-ended", session: this.session, turn: id, ...ending });
       return false;
     });
   }

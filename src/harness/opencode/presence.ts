@@ -9,35 +9,70 @@ import { SessionUnavailable } from "../unavailable.ts";
 // OpenCode keeps no lock or registry, and lets any number of processes write to one session. The evidence that is
 // left is a process started on a session, and the claims that Relay keeps for the sessions that it has open.
 
-const claimRecord = z.object({ owner: z.object({ pid: z.int(), started: z.string() }), session: z.string() });
+const claimRecord = z.object({
+  owner: z.object({ pid: z.int(), started: z.string() }),
+  /** Tells the server from the user's own, whatever launcher stands between it and Relay. */
+  port: z.int(),
+  sessions: z.array(z.string()),
+});
 
 /** Tells each session's presence, as of this call. */
 export function surveyPresence(database: string): (session: string) => SessionSummary["presence"] {
   const processes = openCodeProcesses();
-  const open = new Set([...processes, ...claims()].map(({ session }) => session));
-  const otherwise = processes.some(({ pid }) => mayUse(pid, database)) ? "unknown" : "closed";
-  return (session) => (open.has(session) ? "open" : otherwise);
+  const relays = claims();
+  const open = new Set([...processes.map(({ session }) => session), ...relays.flatMap(({ sessions }) => sessions)]);
+  // An attached TUI holds nothing itself, and its server is in the list too.
+  const isAccountedFor = (argv: string[]) =>
+    argv[1] === "attach" || relays.some(({ port }) => argv[1] === "serve" && argv.includes(String(port)));
+  const hasStrangers = processes.some(({ pid, argv }) => !isAccountedFor(argv) && mayUse(pid, database));
+  return (session) => (open.has(session) ? "open" : hasStrangers ? "unknown" : "closed");
 }
 
-/** Tells other Relays which session one launch has open. */
+/** Throws if the session is provably open elsewhere. */
+export function refuseIfOpen(session: string): void {
+  const relay = claims().find(({ sessions, owner }) => sessions.includes(session) && owner.pid !== process.pid);
+  if (relay) throw SessionUnavailable.open("OpenCode", session, `another Relay (pid ${relay.owner.pid})`);
+  const other = openCodeProcesses().find((each) => each.session === session);
+  if (other) throw SessionUnavailable.open("OpenCode", session, `another OpenCode (pid ${other.pid})`);
+}
+
+/** Tells other Relays about one of this Relay's servers, and the only sessions that it has open. */
 export class Claim {
   private readonly path = dataPath("opencode", `${crypto.randomUUID()}.json`);
+  private current: string[] = [];
+  private working: string[] = [];
+  private saved = "";
 
-  constructor(private readonly scope: AsyncDisposableStack) {
-    scope.defer(() => this.release());
+  constructor(
+    private readonly scope: AsyncDisposableStack,
+    private readonly port: number,
+  ) {
+    scope.defer(() => rmSync(this.path, { force: true }));
+    this.save();
   }
 
-  /** Throws if the session is provably open elsewhere. */
   take(session: string): void {
-    const relay = claims().find((claim) => claim.session === session && claim.owner.pid !== process.pid);
-    if (relay) throw SessionUnavailable.open("OpenCode", session, `another Relay (pid ${relay.owner.pid})`);
-    const other = openCodeProcesses().find((each) => each.session === session);
-    if (other) throw SessionUnavailable.open("OpenCode", session, `another OpenCode (pid ${other.pid})`);
-    if (!this.scope.disposed) writePrivateFile(this.path, JSON.stringify({ owner: ownId(), session }));
+    refuseIfOpen(session);
+    this.current = [session];
+    this.save();
   }
 
   release(): void {
-    rmSync(this.path, { force: true });
+    this.current = [];
+    this.save();
+  }
+
+  /** A turn runs on after the user has left its session for another. A fork's copy is never taken, nor covered. */
+  cover(working: string[]): void {
+    this.working = working.filter((session) => this.current.includes(session) || this.working.includes(session));
+    this.save();
+  }
+
+  private save(): void {
+    const sessions = [...new Set([...this.current, ...this.working])];
+    const record = JSON.stringify({ owner: ownId(), port: this.port, sessions });
+    if (record !== this.saved && !this.scope.disposed) writePrivateFile(this.path, record);
+    this.saved = record;
   }
 }
 
@@ -54,10 +89,10 @@ function claims(): z.infer<typeof claimRecord>[] {
   });
 }
 
-function openCodeProcesses(): { pid: number; session: string | undefined }[] {
+function openCodeProcesses(): (Command & { session: string | undefined })[] {
   return (process.platform === "linux" ? commandsFromProc() : commandsFromPs())
     .filter(({ argv }) => /^\.?opencode(\.exe)?$/.test(basename(argv[0] ?? "")))
-    .map(({ pid, argv }) => ({ pid, session: sessionIn(argv) }));
+    .map(({ pid, argv }) => ({ pid, argv, session: sessionIn(argv) }));
 }
 
 /** An OpenCode with another data folder has other sessions. Only Linux tells at little cost. */

@@ -3,12 +3,22 @@ import { RelayError } from "../../system/errors.ts";
 
 // The fields that Relay uses of what `opencode serve` documents at `GET /doc`.
 
+export const model = z.object({ providerID: z.string(), modelID: z.string() });
+
+/** Who answers a prompt. OpenCode takes a missing model from the session, but not a missing agent or variant. */
+export const selection = z.partial(z.object({ agent: z.string(), model, variant: z.string() }));
+
+export const rules = z.array(z.object({ permission: z.string(), pattern: z.string(), action: z.string() }));
+
 export const sessionInfo = z.object({
   id: z.string(),
   directory: z.string(),
   /** Set on a sub-agent's session. */
   parentID: z.optional(z.string()),
   agent: z.optional(z.string()),
+  model: z.optional(z.object({ providerID: z.string(), id: z.string(), variant: z.optional(z.string()) })),
+  /** These win over the agent's. */
+  permission: z.optional(rules),
   /** Where `/undo` stands. What follows stays listed until the next prompt deletes it. */
   revert: z.optional(z.object({ messageID: z.string(), partID: z.optional(z.string()) })),
 });
@@ -29,6 +39,7 @@ const step = z.object({
   ...messageBase,
   role: z.literal("assistant"),
   parentID: z.string(),
+  ...model.shape,
   /** Set on a compaction's summary. */
   summary: z.optional(z.boolean()),
   finish: z.optional(z.string()),
@@ -58,7 +69,13 @@ export const part = z.discriminatedUnion("type", [
     ...partBase,
     type: z.literal("tool"),
     tool: z.string(),
-    state: z.object({ status: z.string(), input: freeForm, metadata: freeForm }),
+    state: z.object({
+      status: z.string(),
+      input: freeForm,
+      metadata: freeForm,
+      output: z.optional(z.string()),
+      error: z.optional(z.string()),
+    }),
   }),
   z.object({ ...partBase, type: z.literal("patch"), files: z.array(z.string()) }),
   z.object({ ...partBase, type: z.literal("subtask"), prompt: z.string() }),
@@ -74,6 +91,11 @@ export const storedMessage = z.object({
 });
 
 const ask = { id: z.string(), sessionID: z.string() };
+const question = z.object({
+  question: z.string(),
+  options: z.array(z.object({ label: z.string(), description: z.optional(z.string()) })),
+  multiple: z.optional(z.boolean()),
+});
 const answer = z.object({ requestID: z.string() });
 
 const events = {
@@ -88,7 +110,7 @@ const events = {
   "message.part.delta": z.object({ sessionID: z.string(), partID: z.string(), delta: z.string() }),
   "permission.asked": z.object({ ...ask, permission: z.string(), patterns: z.array(z.string()) }),
   "permission.replied": answer,
-  "question.asked": z.object(ask),
+  "question.asked": z.object({ ...ask, questions: z.optional(z.array(question)) }),
   "question.replied": answer,
   "question.rejected": answer,
   "server.instance.disposed": z.object({}),
@@ -102,17 +124,19 @@ export type Step = z.infer<typeof step>;
 export type MessageInfo = z.infer<typeof messageInfo>;
 export type Part = z.infer<typeof part>;
 export type StoredMessage = z.infer<typeof storedMessage>;
+export type Model = z.infer<typeof model>;
+export type Selection = z.infer<typeof selection>;
+export type Rule = z.infer<typeof rules>[number];
 
-/** Who answers a prompt. OpenCode takes a missing model from the session, but a missing agent is the default one. */
-export interface Selection {
-  agent?: string | undefined;
-  model?: Model | undefined;
-  variant?: string | undefined;
+/** Goes on as the session last did, or with another model. */
+export function selectionOf({ agent, model: last }: SessionInfo, model?: Model): Selection {
+  if (model || !last) return { agent, model };
+  const variant = last.variant === "default" ? undefined : last.variant;
+  return { agent, model: { providerID: last.providerID, modelID: last.id }, variant };
 }
 
-export interface Model {
-  providerID: string;
-  modelID: string;
+export function nameOfModel({ providerID, modelID }: Model): string {
+  return `${providerID}/${modelID}`;
 }
 
 /** Reads `provider/model`. The model's own name may hold further slashes. */

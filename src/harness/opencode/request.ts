@@ -1,7 +1,5 @@
 import * as z from "zod/mini";
-import { parseModel, type Selection } from "./protocol.ts";
-
-const model = z.object({ providerID: z.string(), modelID: z.string() });
+import { model, parseModel, type Selection } from "./protocol.ts";
 
 /** The fields of all the requests that set a session to work. */
 const workBody = z.partial(

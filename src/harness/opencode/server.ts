@@ -4,6 +4,7 @@ import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
 import type { LaunchOptions } from "../harness.ts";
 import { SessionUnavailable } from "../unavailable.ts";
+import { Claim } from "./presence.ts";
 import { type SessionInfo, sessionInfo } from "./protocol.ts";
 
 export const LOOPBACK = "127.0.0.1";
@@ -14,11 +15,16 @@ export class Server {
   /** The environment of the server, and of a TUI that is to reach it. */
   readonly env: NodeJS.ProcessEnv;
   readonly authorization: string;
+  readonly claim: Claim;
   /** Resolves, with the explanation, when the server has ended. */
   readonly died: Promise<RelayError>;
   private readonly origin = Promise.withResolvers<string>();
 
-  constructor({ program, directory, scope }: LaunchOptions, args: string[], env: NodeJS.ProcessEnv) {
+  constructor(
+    { program, directory, scope }: Pick<LaunchOptions, "program" | "directory" | "scope">,
+    args: string[],
+    env: NodeJS.ProcessEnv,
+  ) {
     const password = crypto.getRandomValues(new Uint8Array(24)).toHex();
     this.authorization = `Basic ${btoa(`opencode:${password}`)}`;
     // OpenCode would send its own loopback requests, password and all, to the user's HTTP proxy.
@@ -32,7 +38,9 @@ export class Server {
       OPENCODE_SERVER_USERNAME: "opencode",
       OPENCODE_SERVER_PASSWORD: password,
     };
-    const command = [program, "serve", "--hostname", LOOPBACK, "--port", String(freePort()), ...args];
+    const port = freePort();
+    this.claim = new Claim(scope, port);
+    const command = [program, "serve", "--hostname", LOOPBACK, "--port", String(port), ...args];
     const child = spawnChild(scope, command, { cwd: directory, env: this.env, stderr: "pipe" });
     const diagnostics = tailOf(child.stderr);
     this.died = child.exited.then(() => {

@@ -4,7 +4,6 @@ import type { HarnessEvent } from "../events.ts";
 import type { LaunchOptions } from "../harness.ts";
 import type { Arguments } from "./args.ts";
 import type { PluginLink } from "./link.ts";
-import { Claim } from "./presence.ts";
 import { type SessionInfo, sessionInfo } from "./protocol.ts";
 import { read, type Server, sessionPath } from "./server.ts";
 
@@ -12,7 +11,6 @@ import { read, type Server, sessionPath } from "./server.ts";
 export class ShownSession {
   /** Unset on the home screen. While a sub-agent's session is shown, this stays its parent's. */
   id: string | undefined;
-  private readonly claim: Claim;
   /** The session that the TUI made for a prompt typed on the home screen. Moving to it opens nothing. */
   private fresh: string | undefined;
   private moves = Promise.resolve();
@@ -22,9 +20,7 @@ export class ShownSession {
     private readonly server: Server,
     private readonly plugin: PluginLink,
     private readonly emit: (event: HarnessEvent) => void,
-  ) {
-    this.claim = new Claim(launch.scope);
-  }
+  ) {}
 
   async openFirst({ session, fork, model, agent, auto, ...args }: Arguments): Promise<void> {
     const id = session ?? (args.continue ? await this.newest() : this.launch.session);
@@ -36,7 +32,7 @@ export class ShownSession {
 
   /** Takes a session that Relay has just created. */
   begin(id: string): string {
-    this.claim.take(id);
+    this.server.claim.take(id);
     this.id = id;
     return id;
   }
@@ -66,7 +62,7 @@ export class ShownSession {
     if (id === this.id) return;
     if (id === undefined) {
       this.id = undefined;
-      this.claim.release();
+      this.server.claim.release();
       this.emit({ type: "session-cleared" });
     } else if (id === fresh && this.id === undefined) this.begin(id);
     else {

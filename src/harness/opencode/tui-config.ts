@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { RelayError } from "../../system/errors.ts";
+import { readConfig, relocate } from "./config.ts";
 
 const tuiConfig = z.looseObject({
   plugin: z.optional(z.array(z.union([z.string(), z.tuple([z.string()], z.unknown())]))),
@@ -20,22 +21,19 @@ export function tuiConfigWith(plugin: [spec: string, options: object], directory
 }
 
 function readRelocated(path: string): z.infer<typeof tuiConfig> {
-  const absolute = (file: string) => (/^(~|file:|\{)/.test(file) ? file : resolve(dirname(path), file));
-  const located = (spec: string) => (spec.startsWith(".") ? absolute(spec) : spec);
-  try {
-    const text = readFileSync(path, "utf8").replace(/(?<=\{file:)[^}]+/g, absolute);
-    const { plugin, ...config } = tuiConfig.parse(text.trim() ? Bun.JSONC.parse(text) : {});
-    const sounds = config.attention?.sounds ?? {};
-    for (const [name, file] of Object.entries(sounds)) sounds[name] = absolute(file);
-    return {
-      ...config,
-      plugin: plugin?.map((each) => (typeof each === "string" ? located(each) : [located(each[0]), ...each.slice(1)])),
-    };
-  } catch (cause) {
+  const parsed = tuiConfig.safeParse(readConfig(path));
+  if (!parsed.success) {
     throw new RelayError(
       `OPENCODE_TUI_CONFIG names ${path}, which is not a TUI configuration that Relay can read.`,
       "Correct the file, or unset the variable.",
-      { cause },
     );
   }
+  const { plugin, ...config } = parsed.data;
+  const located = (spec: string) => (spec.startsWith(".") ? relocate(spec, path) : spec);
+  const sounds = config.attention?.sounds ?? {};
+  for (const [name, file] of Object.entries(sounds)) sounds[name] = relocate(file, path);
+  return {
+    ...config,
+    plugin: plugin?.map((each) => (typeof each === "string" ? located(each) : [located(each[0]), ...each.slice(1)])),
+  };
 }

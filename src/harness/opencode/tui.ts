@@ -1,11 +1,13 @@
 import * as z from "zod/mini";
 import { messageOf, RelayError } from "../../system/errors.ts";
-import type { HostOptions, Tui } from "../harness.ts";
+import type { HostOptions, Permissions, SubmitOptions, Tui } from "../harness.ts";
+import { Refusal } from "../refusal.ts";
 import { type Arguments, parseArguments } from "./args.ts";
 import { BackEnd } from "./back-end.ts";
 import { PluginLink } from "./link.ts";
+import { permissionsOf } from "./permissions.ts";
 import type { Report } from "./plugin/messages.ts";
-import { parseEvent, sessionInfo, typeOfEvent } from "./protocol.ts";
+import { parseEvent, type Selection, selectionOf, sessionInfo, typeOfEvent } from "./protocol.ts";
 import { type Forward, startProxy } from "./proxy.ts";
 import { parseWorkRequest, WORK_ACTIONS, type WorkRequest } from "./request.ts";
 import { read, sessionPath } from "./server.ts";
@@ -53,11 +55,33 @@ class OpenCodeTui extends BackEnd implements Tui {
     return (await this.plugin.inspect())?.draft;
   }
 
-  async submit(text: string): Promise<void> {
-    const selection = (await this.plugin.inspect())?.selection;
+  async permissions(): Promise<Permissions> {
+    const { selection, isAuto } = (await this.plugin.inspect()) ?? {};
+    return permissionsOf(this.server, { session: this.shown.id, agent: selection?.agent, isAuto });
+  }
+
+  async submit(text: string, { signal, isInbound }: SubmitOptions = {}): Promise<void> {
     const session = this.shown.id ?? this.shown.begin(await this.createSession());
     this.plugin.send({ type: "show", session });
-    await this.send(session, text, selection ?? { agent: (await this.server.session(session)).agent });
+    const handoff: object[] = [];
+    let selection: Selection;
+    // OpenCode would fold the prompt into a running turn at its next step, and the user may begin one at any moment.
+    do {
+      await this.activity.whenFree(session, signal);
+      const info = await this.server.session(session);
+      if (isInbound && info.revert) {
+        const problem = `OpenCode session ${session} has undone messages, which a new one would delete.`;
+        throw new Refusal("pending", problem, "Settle them in OpenCode, or use --fork.");
+      }
+      const chosen = this.shown.id === session ? (await this.plugin.inspect())?.selection : undefined;
+      selection = chosen ?? selectionOf(info);
+      handoff.push(...(await this.passGate({ session, signal })));
+    } while (this.activity.workingSessions.includes(session));
+    await this.send(session, text, selection, handoff);
+  }
+
+  protected askPerson(question: string, signal: AbortSignal): Promise<boolean> {
+    return this.plugin.confirm(question, signal);
   }
 
   protected onLine(line: string): void {

@@ -11,7 +11,14 @@ export interface Api {
     session: { messages(session: string): readonly unknown[] };
   };
   ui: {
-    dialog: { readonly open: boolean };
+    dialog: { readonly open: boolean; replace(render: () => object, onClose: () => void): void; clear(): void };
+    DialogSelect(props: {
+      title: string;
+      placeholder: string;
+      skipFilter: boolean;
+      options: { title: string; value: boolean }[];
+      onSelect(option: { value: boolean }): void;
+    }): object;
     toast(toast: { title: string; message: string; duration: number }): void;
   };
   keymap: {
@@ -19,7 +26,7 @@ export interface Api {
     intercept(kind: "key", handler: (key: { event: { name: string }; consume(): void }) => void): void;
   };
   slots: { register(plugin: { slots: Record<string, () => unknown> }): void };
-  theme: { current: { warning: unknown } };
+  theme: { current: { warning: unknown; text: unknown } };
   renderer: {
     controlState: string;
     currentFocusedEditor: object | null;
@@ -34,6 +41,7 @@ export interface Api {
 export interface Choices {
   agent: { list(): { name: string }[]; current(): { name: string } | undefined; set(name: string): void };
   model: { current(): Model | undefined; set(model: Model): void; variant: { current(): string | undefined } };
+  permission?: { mode: string };
 }
 
 /** The TUI's `PromptRef` context. */

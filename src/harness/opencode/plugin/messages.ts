@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Model } from "../protocol.ts";
+import { type Model, selection } from "../protocol.ts";
 
 // Relay and its plugin exchange these, one JSON object to a line.
 
@@ -13,6 +13,9 @@ export type Order =
   | { type: "waiting"; lines: string[] }
   /** Returns to the composer a prompt that did not run. */
   | { type: "restore"; text: string; attachments: object[] }
+  /** A question of the gateway's, for the user to allow or refuse. */
+  | { type: "confirm"; id: string; question: string }
+  | { type: "withdraw"; id: string }
   | { type: "inspect" };
 
 /** The session to open, and the user's arguments. */
@@ -28,13 +31,9 @@ export interface Start {
 const inspection = z.object({
   type: z.literal("inspection"),
   draft: z.optional(z.string()),
-  selection: z.optional(
-    z.object({
-      agent: z.optional(z.string()),
-      model: z.optional(z.object({ providerID: z.string(), modelID: z.string() })),
-      variant: z.optional(z.string()),
-    }),
-  ),
+  selection: z.optional(selection),
+  /** The TUI approves every request by itself. */
+  isAuto: z.optional(z.boolean()),
 });
 
 /** From the plugin to Relay. */
@@ -42,6 +41,7 @@ export const report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("phase"), phase: z.enum(["dialog", "composer", "ready"]) }),
   z.object({ type: z.literal("route"), session: z.optional(z.string()) }),
   z.object({ type: z.literal("cancel") }),
+  z.object({ type: z.literal("answer"), id: z.string(), isYes: z.boolean() }),
   z.object({ type: z.literal("cannot-repaint") }),
   /** An argument of the user's cannot take effect. */
   z.object({ type: z.literal("refused"), problem: z.string(), nextStep: z.string() }),

@@ -23,6 +23,8 @@ class Plugin {
   readonly started = Promise.withResolvers<void>();
   private readonly waiting = signal<string[]>([]);
   private readonly hasFocus = signal(false);
+  /** The first is on screen. */
+  private questions: { id: string; question: string }[] = [];
   private notices: { text: string; until: number }[] = [];
   private choices: Choices | undefined;
   private composer: ComposerHolder | undefined;
@@ -48,6 +50,8 @@ class Plugin {
     else if (order.type === "notice") this.notice(order.text);
     else if (order.type === "waiting") this.waiting.set(order.lines);
     else if (order.type === "restore") this.restore(order.text, order.attachments);
+    else if (order.type === "confirm") this.confirm(order);
+    else if (order.type === "withdraw") this.withdraw(order.id);
     else this.inspect();
   }
 
@@ -117,19 +121,8 @@ class Plugin {
 
   /** OpenCode shows nothing of a prompt until the server has it. */
   private waitingLines(): object {
-    const box = createElement("box");
-    setProp(box, "flexShrink", 0);
-    setProp(box, "paddingLeft", 2);
-    insert(box, () =>
-      this.waiting.get().map((line) => {
-        const text = createElement("text");
-        setProp(text, "fg", this.api.theme.current.warning);
-        setProp(text, "wrapMode", "none");
-        insert(text, () => line);
-        return text;
-      }),
-    );
-    return box;
+    const line = (text: string) => element("text", { fg: this.api.theme.current.warning, wrapMode: "none" }, text);
+    return element("box", { flexShrink: 0, paddingLeft: 2 }, () => this.waiting.get().map(line));
   }
 
   private show(sessionID: string | undefined): void {
@@ -165,6 +158,51 @@ class Plugin {
     composer.set(input ? { input: `${input}\n${text}`, parts: [...parts] } : { input: text, parts: attachments });
   }
 
+  private confirm(question: { id: string; question: string }): void {
+    if (this.questions.push(question) === 1) this.askNext();
+  }
+
+  private withdraw(id: string): void {
+    if (this.questions[0]?.id === id) this.api.ui.dialog.clear();
+    else this.questions = this.questions.filter((each) => each.id !== id);
+  }
+
+  /** Refusing comes first, so that an Enter meant for the composer allows nothing. Closing the dialog refuses too. */
+  private askNext(): void {
+    const [{ id, question } = {}] = this.questions;
+    if (!id) return;
+    const { ui, theme } = this.api;
+    let isYes = false;
+    const choices = () =>
+      ui.DialogSelect({
+        title: "Relay asks",
+        placeholder: " ",
+        skipFilter: true,
+        options: [
+          { title: "Refuse", value: false },
+          { title: "Allow this once", value: true },
+        ],
+        onSelect({ value }) {
+          isYes = value;
+          ui.dialog.clear();
+        },
+      });
+    const words = () => element("text", { fg: theme.current.text }, question);
+    const details = () =>
+      element("scrollbox", { maxHeight: 16, paddingLeft: 4, paddingRight: 4, marginBottom: 1 }, words());
+    ui.dialog.replace(
+      () => element("box", {}, [choices(), details()]),
+      () => {
+        this.report({ type: "answer", id, isYes });
+        // OpenCode empties its stack of dialogs after this call.
+        queueMicrotask(() => {
+          this.questions = this.questions.filter((each) => each.id !== id);
+          this.askNext();
+        });
+      },
+    );
+  }
+
   private inspect(): void {
     const { choices } = this;
     const selection = choices && {
@@ -172,12 +210,20 @@ class Plugin {
       model: choices.model.current(),
       variant: choices.model.variant.current(),
     };
-    this.report({ type: "inspection", draft: this.composer?.current?.current.input, selection });
+    const draft = this.composer?.current?.current.input;
+    this.report({ type: "inspection", draft, selection, isAuto: choices?.permission?.mode === "auto" });
   }
 
   private report(report: Report): void {
     this.socket.write(`${JSON.stringify(report)}\n`);
   }
+}
+
+function element(tag: string, props: object, content: unknown): object {
+  const made = createElement(tag);
+  for (const [name, value] of Object.entries(props)) setProp(made, name, value);
+  insert(made, content);
+  return made;
 }
 
 function signal<T>(value: T): { get(): T; set(value: T): void } {

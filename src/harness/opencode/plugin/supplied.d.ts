@@ -9,6 +9,6 @@ declare module "solid-js" {
 
 declare module "@opentui/solid" {
   export function createElement(tag: string): object;
-  export function insert(parent: object, content: () => unknown): void;
+  export function insert(parent: object, content: unknown): void;
   export function setProp(element: object, name: string, value: unknown): void;
 }
