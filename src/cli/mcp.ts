@@ -1,14 +1,13 @@
-import { type BuiltInTool, serveGateway } from "../adapter/gateway/gateway.ts";
+import { serveGateway } from "../adapter/gateway/gateway.ts";
 import { harnessNamed } from "../harness/registry.ts";
+import { builtInTools } from "../send/tools/definitions.ts";
 import { selfCommand } from "../system/self.ts";
 import { runTurn } from "./adapter/turn.ts";
 import { endingSignal } from "./ending.ts";
 import type { Options } from "./table.ts";
 
-/** Relay's own tools, served beside the adapters'. */
-const builtIns: BuiltInTool[] = [];
-
 export async function run(_: string[], { printConfig }: Options): Promise<void> {
+  const builtIns = builtInTools(process.env.RELAY_PROJECT || process.cwd());
   if (printConfig === undefined) return serveGateway({ builtIns, runTurn, signal: endingSignal() });
   const { note, print } = await import("./output.ts");
   const { file, entry } = harnessNamed(printConfig).mcpConfig([...selfCommand(), "mcp"]);

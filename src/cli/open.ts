@@ -5,6 +5,7 @@ import { openStore } from "../task/store.ts";
 import { createTask, currentTask } from "../task/tasks.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { endingSignal } from "./ending.ts";
+import { gatewayFor } from "./gateway.ts";
 import { readSettings, settingIn } from "./settings/file.ts";
 import { defaultArgs, keepWarm, onLimit, ring, switchKey } from "./settings/schema.ts";
 
@@ -28,6 +29,7 @@ export async function open(request: OpenRequest): Promise<void> {
     switchKey: settingIn(stored, switchKey),
     keepWarmMs: settingIn(stored, keepWarm),
     onLimit: settingIn(stored, onLimit),
+    gateway: gatewayFor(directory, stored),
     defaultArgs: (harness: string) => args.get(harness) ?? [],
   };
   const { members } = settings;

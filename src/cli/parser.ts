@@ -33,7 +33,10 @@ export async function runCommand(argv: string[]): Promise<void> {
     await program.parseAsync(argv, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) throw usageError(error, argv);
+    if (error.exitCode === 0) return;
+    const command = program.commands.find((each) => each.name() === argv[0]);
+    const misuse = usageError(error, argv);
+    if (!(command instanceof TableCommand && (await command.refuse(misuse, error.code, argv)))) throw misuse;
   }
 }
 
@@ -45,6 +48,29 @@ class TableCommand extends Command {
     for (const option of spec.options ?? [])
       this.addOption(restrict(new Option(option.syntax, option.summary), option));
     this.action(async () => (await spec.load()).run(this.args, this.opts<Options>()));
+    if (spec.isStrict) for (const option of this.options) this.guard(option);
+  }
+
+  /** Returns whether the command has reported the error itself. */
+  async refuse(error: RelayError, code: string, argv: string[]): Promise<boolean> {
+    if (!this.spec.isStrict) return false;
+    const { refuse } = await this.spec.load();
+    const reason = code.replace("commander.", "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    // Parsing may have stopped short of it.
+    const json = argv.find((word) => word === "--json" || word === "--") === "--json";
+    refuse?.({ error, reason, options: { ...this.opts<Options>(), json } });
+    return refuse !== undefined;
+  }
+
+  private guard(option: Option): void {
+    let isGiven = false;
+    this.on(`option:${option.name()}`, (value?: string) => {
+      if (isGiven) this.error(`error: option '${option.long}' is repeated`, { code: "repeatedOption" });
+      if (value?.startsWith("--")) {
+        this.error(`error: option '${option.flags}' argument missing`, { code: "optionMissingArgument" });
+      }
+      isGiven = true;
+    });
   }
 
   /** From the first word that looks like an unknown option, commander counts all as unknown, a `--` too. */

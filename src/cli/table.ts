@@ -1,4 +1,5 @@
 import { harnesses, harnessNames } from "../harness/registry.ts";
+import type { RelayError } from "../system/errors.ts";
 import type { ExportFormat } from "../task/export.ts";
 
 /** One command. Parsing, help and completion are all made from this. */
@@ -9,7 +10,21 @@ export interface CommandSpec {
   options?: (Parameter & { summary: string })[];
   /** Words that are text although they look like options. */
   text?: RegExp;
-  load(): Promise<{ run(words: string[], options: Options): void | Promise<void> }>;
+  /** Refuses an option that is repeated, or that has another option for its value. */
+  isStrict?: boolean;
+  load(): Promise<{
+    run(words: string[], options: Options): void | Promise<void>;
+    /** For a command that reports a usage error in its own way. */
+    refuse?(misuse: Misuse): void;
+  }>;
+}
+
+export interface Misuse {
+  error: RelayError;
+  /** Its kind, such as `unknown-option`. */
+  reason: string;
+  /** Those that were read before it. */
+  options: Options;
 }
 
 export interface Parameter {
@@ -21,13 +36,19 @@ export interface Parameter {
 
 export interface Options {
   all?: boolean;
+  export?: boolean;
   force?: boolean;
+  fork?: boolean;
   format?: ExportFormat;
+  from?: string;
   json?: boolean;
   limit?: string;
+  messageFile?: string;
   model?: string;
+  open?: boolean;
   out?: string;
   printConfig?: string;
+  timeout?: string;
   to?: string;
   with?: string;
   yes?: boolean;
@@ -83,6 +104,25 @@ export const commands: readonly CommandSpec[] = [
     ],
     text: SINGLE_DASH,
     load: () => import("./commands/ask.ts"),
+  },
+  {
+    name: "send",
+    summary: "Ask another session one question, and print its reply",
+    args: [{ syntax: "[message...]" }],
+    options: [
+      { syntax: "--to <agent:id>", summary: "a harness or an alias, and a session's id or a prefix of that" },
+      { syntax: "--from <agent:id>", summary: "a label for the sender" },
+      { syntax: "--fork", summary: "ask a throwaway copy, read-only, whether the session is open or closed" },
+      { syntax: "--open", summary: "queue it in the live session, which answers with its own permissions" },
+      { syntax: "--message-file <path>", values: "file", summary: "read the message from a file" },
+      { syntax: "--model <model>", summary: "the model for this turn alone" },
+      { syntax: "--timeout <seconds>", summary: "for all of it, from 10 to 3600 (600)" },
+      { syntax: "--no-export", summary: "keep no .relay.md record" },
+      JSON_OPTION,
+    ],
+    text: /\s/,
+    isStrict: true,
+    load: () => import("./commands/send.ts"),
   },
   {
     name: "new",
@@ -183,7 +223,7 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     name: "adapter",
-    summary: "List, install, configure and try the adapters that operate applications",
+    summary: `Manage the adapters that operate applications: ${ADAPTER_ACTIONS.join(", ")}`,
     args: [{ syntax: "[action]", values: ADAPTER_ACTIONS }, { syntax: "[words...]" }],
     options: [
       { syntax: "--yes", summary: "accept an adapter's permissions without being asked" },

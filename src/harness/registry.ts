@@ -8,6 +8,8 @@ export interface HarnessEntry {
   label: string;
   npmPackage: string;
   testedVersion: string;
+  /** Where the commands that its agent runs find the id of their session. */
+  sessionVariable?: string;
   mcpConfig: McpConfig;
   load(): Promise<{ harness: Harness }>;
 }
@@ -20,6 +22,7 @@ export const harnesses: readonly HarnessEntry[] = [
     npmPackage: "@openai/codex",
     testedVersion: "0.177.4",
     mcpConfig: codexMcpConfig,
+    sessionVariable: "CODEX_THREAD_ID",
     load: () => import("./codex/index.ts"),
   },
   {
@@ -36,6 +39,7 @@ export const harnesses: readonly HarnessEntry[] = [
     npmPackage: "@anthropic-ai/claude-code",
     testedVersion: "2.1.358",
     mcpConfig: claudeMcpConfig,
+    sessionVariable: "CLAUDE_CODE_SESSION_ID",
     load: () => import("./claude/index.ts"),
   },
 ];

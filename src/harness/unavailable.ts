@@ -5,7 +5,7 @@ export class SessionUnavailable extends RelayError {
   private constructor(
     readonly reason: "missing" | "open",
     readonly session: string,
-    problem: string,
+    readonly problem: string,
     nextStep: string,
   ) {
     super(problem, nextStep);

@@ -3,6 +3,8 @@ import { identify } from "./process-id.ts";
 import { currentRun } from "./run.ts";
 import { GRACE_MS, signalGroup } from "./signal.ts";
 
+const marks = new WeakMap<AsyncDisposableStack, Record<string, string>>();
+
 /**
  * Starts a program in a process group of its own, which ends when `scope` is disposed of, when the program itself
  * exits, or when Relay dies.
@@ -15,7 +17,7 @@ export function spawnChild<
   if (scope.disposed) throw new Error(`${command[0]} was stopped before it started.`);
   const run = currentRun();
   // Marks all that Relay runs, so that a command which grants something can refuse an agent.
-  const env = { ...(options.env ?? process.env), RELAY_RUN: String(process.pid) };
+  const env = { ...(options.env ?? process.env), ...marks.get(scope), RELAY_RUN: String(process.pid) };
   const child = Bun.spawn(command, { ...options, env, detached: true });
   const id = identify(child.pid);
   let isRunning = true;
@@ -34,6 +36,11 @@ export function spawnChild<
   });
   if (id) run.remember(id);
   return child;
+}
+
+/** Adds variables to the environment of every program that is started in `scope`. */
+export function markChildren(scope: AsyncDisposableStack, env: Record<string, string>): void {
+  marks.set(scope, env);
 }
 
 /** Completes a sentence that begins with a program's name. */

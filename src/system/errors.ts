@@ -1,3 +1,7 @@
+import { shorten } from "./text.ts";
+
+const ERROR_LENGTH = 600;
+
 /** A failure that the user can act on: what went wrong and why, then what to do next. Both are full sentences. */
 export class RelayError extends Error {
   constructor(problem: string, nextStep: string, options?: ErrorOptions) {
@@ -14,4 +18,10 @@ export function messageOf(error: unknown): string {
 /** The system's or SQLite's name for a failure, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+/** Harnesses often pass on a provider's whole response body. */
+export function sentenceIn(error: string): string {
+  const message = /"(?:message|detail)"\s*:\s*("(?:\\["\\/bfnrt]|\\u[\da-f]{4}|[^"\\\p{Cc}])+")/iu.exec(error)?.[1];
+  return shorten(message ? JSON.parse(message) : error, ERROR_LENGTH).replace(/\.$/, "");
 }

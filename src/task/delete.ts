@@ -1,6 +1,7 @@
 import { RelayError } from "../system/errors.ts";
 import { checkoutOf, holderOf } from "./checkout.ts";
 import { hasRunningTurn } from "./lookup.ts";
+import { eraseSent } from "./sent.ts";
 import { explain, type Store, transact } from "./store.ts";
 import { currentTask, shortId, type Task } from "./tasks.ts";
 
@@ -8,6 +9,7 @@ import { currentTask, shortId, type Task } from "./tasks.ts";
 export function deleteTask(store: Store, task: Task): void {
   transact(store, () => {
     refuseIfRunning(store, task);
+    eraseSent(store, task.id);
     store.query("DELETE FROM task WHERE id = ?").run(task.id);
     // An index notes a removal by writing the words again. Its own secure-delete needs SQLite 3.42: macOS 13 has 3.39.
     store.run("INSERT INTO search (search) VALUES ('rebuild'); INSERT INTO trigram (trigram) VALUES ('rebuild')");

@@ -16,7 +16,7 @@ export interface EngineTurnOptions extends Omit<EngineOptions, "program" | "scop
 
 /** How long an interrupted harness gets to end its turn, before it is stopped. */
 const INTERRUPT_GRACE_MS = 3000;
-/** A harness may wait for hours until a usage limit resets, and nobody watches a headless one. */
+/** A harness may wait for hours until a usage limit resets, and no caller should wait with it. */
 const LONGEST_RETRY_WAIT_MS = 60_000;
 
 /** Starts a harness with no TUI, runs one turn, and stops it again. */
@@ -91,7 +91,7 @@ export class EngineTurn {
     if (event.type !== "state" || !this.isAdmitted) return;
     // Sub-agents can outlive their turn, so its end is not enough.
     if (event.state === "idle") this.done.resolve();
-    if (event.state === "retrying" && (event.resetsAt ?? 0) > Date.now() + LONGEST_RETRY_WAIT_MS) this.interrupt();
+    if (isLongRetry(event)) this.interrupt();
   }
 
   private interrupt(): void {
@@ -99,4 +99,8 @@ export class EngineTurn {
     setTimeout(this.done.resolve, INTERRUPT_GRACE_MS).unref();
     this.engine.then((engine) => engine.interrupt()).catch(this.done.reject);
   }
+}
+
+export function isLongRetry({ state, resetsAt = 0 }: Extract<HarnessEvent, { type: "state" }>): boolean {
+  return state === "retrying" && resetsAt > Date.now() + LONGEST_RETRY_WAIT_MS;
 }

@@ -8,10 +8,8 @@ export interface HardenedOptions
   extends Pick<EngineTurnOptions, "entry" | "directory" | "session" | "prompt" | "model" | "signal">,
     Partial<Pick<Hardening, "mayWrite" | "isFork">> {
   store: Store;
-  /** Called once the session is locked, before the harness starts. It may still refuse, by throwing. */
-  onBorrow?(): Promise<void>;
   /** The prompt is passing the gate. Until then, nothing has been sent. */
-  onAdmit?(): void;
+  onAdmit?(session: string): void;
   onEvent?(event: HarnessEvent): void;
 }
 
@@ -24,11 +22,10 @@ export interface HardenedResult extends Ending {
 
 /** Runs one hardened turn that belongs to no task: in `session`, or in a new one. It is read-only by default. */
 export async function runHardened(options: HardenedOptions): Promise<HardenedResult> {
-  const { store, mayWrite = false, isFork = false, onBorrow, onAdmit, onEvent, ...turn } = options;
+  const { store, mayWrite = false, isFork = false, onAdmit, onEvent, ...turn } = options;
   let { session } = turn;
   let reply = "";
   await using loan = await Loan.take(store, { ...turn, isFork });
-  await onBorrow?.();
   const ending = await new EngineTurn({
     ...turn,
     hardening: { mayWrite, isFork, keepOriginals: (originals) => loan.keep(originals) },
@@ -36,7 +33,7 @@ export async function runHardened(options: HardenedOptions): Promise<HardenedRes
     admit(prompt) {
       session = prompt.session;
       loan.cover(session);
-      onAdmit?.();
+      onAdmit?.(session);
     },
     onEvent(event) {
       if (event.type === "message" && event.message.role === "assistant") reply = event.message.text;

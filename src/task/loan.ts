@@ -1,6 +1,8 @@
 import { Refusal } from "../harness/refusal.ts";
 import type { HarnessEntry } from "../harness/registry.ts";
+import { SessionUnavailable } from "../harness/unavailable.ts";
 import { ownId } from "../system/process-id.ts";
+import { listings } from "./listings.ts";
 import { borrowerOf, giveBack, refuseIfBorrowed, returnAbandoned } from "./loans.ts";
 import { type Store, transact } from "./store.ts";
 
@@ -24,6 +26,8 @@ export class Loan implements AsyncDisposable {
     const problems = await returnAbandoned(store);
     return transact(store, () => {
       if (session && !isFork) {
+        const host = listings(store).find((each) => each.harness === entry.name && each.session === session);
+        if (host) throw SessionUnavailable.open(entry.label, session, `Relay (pid ${host.pid})`);
         refuseIfBorrowed(store, entry.name, session, () => true);
         // What an earlier turn left in the session would be taken for its originals.
         if (borrowerOf(store, entry.name, session)) {

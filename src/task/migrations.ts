@@ -99,6 +99,36 @@ export const migrations: readonly string[] = [
     isReturning INTEGER NOT NULL DEFAULT 0
   ) STRICT;
 
+  CREATE TABLE listing (
+    seat TEXT PRIMARY KEY,
+    harness TEXT NOT NULL,
+    session TEXT NOT NULL,
+    directory TEXT NOT NULL,
+    inbox TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    started TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE sent (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    harness TEXT NOT NULL,
+    session TEXT NOT NULL,
+    hop INTEGER NOT NULL DEFAULT 0,
+    at INTEGER NOT NULL,
+    record TEXT
+  ) STRICT;
+  CREATE INDEX sent_by_time ON sent (at);
+
+  CREATE TABLE binding (
+    task TEXT NOT NULL REFERENCES task ON DELETE CASCADE,
+    harness TEXT NOT NULL,
+    nativeId TEXT NOT NULL,
+    PRIMARY KEY (task, harness, nativeId)
+  ) STRICT;
+  CREATE TRIGGER session_bound AFTER INSERT ON session BEGIN
+    INSERT OR IGNORE INTO binding VALUES (new.task, new.harness, new.nativeId);
+  END;
+
   CREATE VIRTUAL TABLE search USING fts5 (text, content = 'message', content_rowid = 'id', tokenize = 'porter unicode61');
 
   -- Scripts without letter case often have no spaces either, so their messages are indexed by trigram too.

@@ -4,6 +4,7 @@ import type { StoredMessage } from "./turns.ts";
 
 export interface Hit extends Pick<StoredMessage, "role" | "createdAt"> {
   task: string;
+  turn: number;
   title: string | null;
   directory: string;
   harness: string;
@@ -11,6 +12,7 @@ export interface Hit extends Pick<StoredMessage, "role" | "createdAt"> {
 }
 
 type Row = Omit<Hit, "excerpt"> & { id: number; text: string };
+type Scope = { limit: number; task: string | null };
 
 const LETTER = /[\p{L}\p{N}]/u;
 const PUNCTUATION = /[^\p{L}\p{N}]/u;
@@ -25,15 +27,16 @@ const LEAD_LENGTH = 50;
  * The newest messages that hold all the words, in any case. A plain word matches its inflections too, and any other
  * matches as it is written. The indexes are read newest first and unranked, so a common word costs no more than a rare.
  */
-export function search(store: Store, query: string, limit: number): Hit[] {
+export function search(store: Store, query: string, limit: number, task?: string): Hit[] {
   const words = query.match(/\S+/g) ?? [];
   const isCaseless = CASELESS.test(query);
   const terms = words.filter((word) => LETTER.test(word)).map(phrase);
   const literals = words.filter((word) => PUNCTUATION.test(word));
-  const byWord = isCaseless ? [] : newest(store, "search", terms, literals, limit);
+  const scope = { limit, task: task ?? null };
+  const byWord = isCaseless ? [] : newest(store, "search", terms, literals, scope);
   // In text without spaces, the word index takes a Latin word and the characters around it for one word.
   const trigrams = words.flatMap((word) => trigramQuery(store, word) ?? []);
-  const byTrigram = isCaseless || trigrams.length > 0 ? newest(store, "trigram", trigrams, words, limit) : [];
+  const byTrigram = isCaseless || trigrams.length > 0 ? newest(store, "trigram", trigrams, words, scope) : [];
 
   return [...new Map([...byWord, ...byTrigram].map((row) => [row.id, row])).values()]
     .sort((a, b) => b.id - a.id)
@@ -42,18 +45,18 @@ export function search(store: Store, query: string, limit: number): Hit[] {
 }
 
 /** The messages that an index lists under all the terms, and that hold all the literals. With no term, it reads all. */
-function newest(store: Store, index: string, terms: string[], literals: string[], limit: number): Row[] {
+function newest(store: Store, index: string, terms: string[], literals: string[], { limit, task }: Scope): Row[] {
   const match = terms.length > 0 ? [terms.join(" AND ")] : [];
   const source = terms.length > 0 ? index : "message";
   const messages = terms.length > 0 ? `${index}(?) CROSS JOIN message ON message.id = ${index}.rowid` : "message";
   return store
-    .query<Row, (string | number)[]>(
-      `SELECT message.id, message.text, role, message.createdAt, turn.task, turn.harness, title, directory
+    .query<Row, (string | number | null)[]>(
+      `SELECT message.id, message.text, role, message.createdAt, turn, turn.task, turn.harness, title, directory
        FROM ${messages} CROSS JOIN turn ON turn.id = message.turn CROSS JOIN task ON task.id = turn.task
-       WHERE NOT withdrawn ${"AND message.text GLOB ? ".repeat(literals.length)}
+       WHERE NOT withdrawn AND turn.task = coalesce(?, turn.task) ${"AND message.text GLOB ? ".repeat(literals.length)}
        ORDER BY ${source}.rowid DESC LIMIT ?`,
     )
-    .all(...match, ...literals.map(glob), limit);
+    .all(...match, task, ...literals.map(glob), limit);
 }
 
 /** The index has nothing shorter than three characters, so a short word is looked up as the trigrams it begins. */

@@ -32,11 +32,11 @@ export interface TurnRow {
 const TITLE_LENGTH = 60;
 
 /** A task's turns, oldest first, one in memory at a time. Withdrawn ones are left out. */
-export function* historyOf(store: Store, task: string): Generator<Turn> {
+export function* historyOf(store: Store, task: string, fromTurn = 0): Generator<Turn> {
   const next = store.query<TurnRow, [string, number]>(
     "SELECT * FROM turn WHERE task = ? AND id > ? AND NOT withdrawn ORDER BY id LIMIT 1",
   );
-  for (let row = next.get(task, 0); row; row = next.get(task, row.id)) yield readTurn(store, row);
+  for (let row = next.get(task, fromTurn - 1); row; row = next.get(task, row.id)) yield readTurn(store, row);
 }
 
 export function readTurn(store: Store, { id, harness, outcome }: TurnRow): Turn {

@@ -10,6 +10,7 @@ export class Gate {
   private readonly baton = new Baton<Seat>();
   /** One entry for each prompt that is at the gate. */
   private readonly passing: Seat[] = [];
+  private changed = Promise.withResolvers<void>();
 
   constructor(
     private readonly ring: Ring,
@@ -19,6 +20,16 @@ export class Gate {
   /** Whether it runs a turn, or has a prompt that is about to. */
   isBusy(seat: Seat): boolean {
     return this.baton.isHeldBy(seat) || this.passing.includes(seat);
+  }
+
+  /** Whether a prompt would begin a turn of its own, at once. */
+  isFreeFor(seat: Seat): boolean {
+    return !this.isBusy(seat) && !this.rivalOf(seat);
+  }
+
+  /** Resolves when a seat may have become free. */
+  get change(): Promise<void> {
+    return this.changed.promise;
   }
 
   rivalOf(seat: Seat): Seat | undefined {
@@ -39,6 +50,7 @@ export class Gate {
       throw signal.aborted ? error : new Error(explain(error), { cause: error });
     } finally {
       this.passing.splice(this.passing.indexOf(seat), 1);
+      this.announceChange();
     }
   }
 
@@ -47,11 +59,18 @@ export class Gate {
     // The turn before may end while the next prompt is still getting its handoff.
     else if (!this.passing.includes(seat)) this.baton.release(seat);
     if (state === "retrying" && this.baton.isWanted) this.endRetrying(seat);
+    this.announceChange();
   }
 
   /** Call once all of the seat's processes have ended. */
   leave(seat: Seat): void {
     this.baton.release(seat);
+    this.announceChange();
+  }
+
+  private announceChange(): void {
+    this.changed.resolve();
+    this.changed = Promise.withResolvers();
   }
 
   private endRetrying(seat: Seat): void {

@@ -2,7 +2,7 @@ import { harnessNamed, isInstalled } from "../harness/registry.ts";
 import type { Task } from "../task/tasks.ts";
 import { Seat, type SeatOptions } from "./seat.ts";
 
-export interface RingOptions extends Pick<SeatOptions, "store" | "display" | "owner"> {
+export interface RingOptions extends Pick<SeatOptions, "store" | "display" | "owner" | "gateway"> {
   members: string[];
   defaultArgs(harness: string): string[];
   /** All of the seat's processes have ended. */
@@ -32,9 +32,9 @@ export class Ring {
   }
 
   start(name: string, task: Task, extraArgs: string[] = []): Seat {
-    const { store, display, owner, defaultArgs } = this.options;
+    const { store, display, owner, gateway, defaultArgs } = this.options;
     const args = [...defaultArgs(name), ...extraArgs];
-    return this.launch({ entry: harnessNamed(name), store, display, owner, task, args, gateless: false });
+    return this.launch({ entry: harnessNamed(name), store, display, owner, gateway, task, args, gateless: false });
   }
 
   /** Starts a harness again on a task's session. What the user had typed goes with it. */

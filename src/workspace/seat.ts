@@ -1,16 +1,19 @@
 import type { HarnessEvent, StartupPhase, State } from "../harness/events.ts";
-import type { GatedPrompt, Tui } from "../harness/harness.ts";
+import type { GatedPrompt, GatewayCommand, Tui } from "../harness/harness.ts";
 import { type HarnessEntry, programOf } from "../harness/registry.ts";
-import { describeExit } from "../system/child.ts";
+import { describeExit, markChildren } from "../system/child.ts";
 import { RelayError } from "../system/errors.ts";
 import { printable, shorten } from "../system/text.ts";
 import { Follower } from "../task/follower.ts";
+import { list, unlist } from "../task/listings.ts";
+import { refuseIfBorrowed } from "../task/loans.ts";
 import { sessionOf } from "../task/sessions.ts";
 import { explain, type Store } from "../task/store.ts";
 import type { Task } from "../task/tasks.ts";
 import type { Display } from "../terminal/display.ts";
 import { type Exit, Pty } from "../terminal/pty.ts";
 import { type Bytes, visibleText } from "../terminal/sequences.ts";
+import { inboxPath } from "./inbox.ts";
 import { Typing } from "./typing.ts";
 
 export interface SeatOptions {
@@ -20,6 +23,7 @@ export interface SeatOptions {
   task: Task;
   args: string[];
   gateless: boolean;
+  gateway: GatewayCommand | undefined;
   owner: SeatOwner;
 }
 
@@ -42,6 +46,10 @@ export class Seat {
   readonly pty: Pty;
   readonly typing: Typing;
   readonly follower: Follower;
+  /** In the environment of its processes, so that a `relay send` among them can say where it comes from. */
+  readonly mark = crypto.randomUUID();
+  /** The one that its TUI shows. */
+  session: string | undefined;
   state: State = "idle";
   isGateless: boolean;
   /** Resolves when the TUI first takes prompts and notices, and never if it fails to start. */
@@ -49,6 +57,7 @@ export class Seat {
   private readonly readiness = Promise.withResolvers<unknown>();
   private readonly scope = new AsyncDisposableStack();
   private readonly stopping = new AbortController();
+  private readonly watchers = new Set<(event?: HarnessEvent) => void>();
   private stopped: Promise<void> | undefined;
   private tui: Tui | undefined;
   private hasStarted = false;
@@ -68,7 +77,7 @@ export class Seat {
     this.pty = new Pty(display.size);
     this.typing = new Typing(this.pty);
     display.attach(this.scope, this.pty);
-    this.pty.onOutput((output) => this.watch(output));
+    this.pty.onOutput((output) => this.keepOutput(output));
     void this.pty.exited.then((exit) => this.end(this.errorOf(exit)));
 
     const connection = this.launch(predecessor);
@@ -124,31 +133,47 @@ export class Seat {
     return known ?? this.typing.draft;
   }
 
+  /** Calls `watcher` with each event, and with none when the seat stops. Returns the function that ends that. */
+  watch(watcher: (event?: HarnessEvent) => void): () => void {
+    this.watchers.add(watcher);
+    return () => this.watchers.delete(watcher);
+  }
+
   /** From this call on the seat reports nothing. Its processes end once `after` has settled. */
   stop(wasOrderly: boolean, after?: Promise<unknown>): Promise<void> {
     this.stopping.abort();
+    for (const watcher of this.watchers) watcher();
     this.stopped ??= Promise.resolve(after)
       .then(() => this.scope.disposeAsync())
+      .finally(() => this.advertise(undefined))
       .finally(() => this.follower.close(wasOrderly))
       .catch((error) => this.options.owner.onNotice(explain(error)));
     return this.stopped;
   }
 
   private async launch(predecessor: Promise<void> | undefined): Promise<Tui> {
-    const { entry, store, task, args, gateless, owner } = this.options;
+    const { entry, store, task, args, gateless, gateway, owner } = this.options;
     const program = programOf(entry);
     const [{ harness }] = await Promise.all([entry.load(), predecessor]);
+    const session = sessionOf(store, task.id, entry.name)?.nativeId;
+    // In this order, either a send finds the listing or this finds its loan.
+    this.advertise(session);
+    if (session) refuseIfBorrowed(store, entry.name, session);
+    const env = { RELAY_SEAT: this.mark };
+    markChildren(this.scope, env);
     this.tui = await harness.host({
       program,
       directory: task.directory,
-      session: sessionOf(store, task.id, entry.name)?.nativeId,
+      session,
       scope: this.scope,
       pty: this.pty,
       args,
       gateless,
+      gateway: gateway && { ...gateway, env: { ...gateway.env, ...env } },
       listener: {
         emit: (event) => this.receive(event),
         gate: (prompt) => {
+          this.advertise(prompt.session);
           const signals = prompt.signal ? [prompt.signal, this.stopping.signal] : [this.stopping.signal];
           return owner.onPrompt(this, prompt, AbortSignal.any(signals));
         },
@@ -161,11 +186,27 @@ export class Seat {
     if (event.type === "failed") return this.end(event.error);
     this.follower.follow(event);
     if (this.isStopped) return;
+    if (event.type === "session-opened") this.advertise(event.session, event.directory);
+    if (event.type === "session-cleared") this.advertise(undefined);
+    for (const watcher of this.watchers) watcher(event);
     if (event.type === "gateless") this.isGateless = true;
     this.options.owner.onEvent(this, event);
     if (event.type === "state") this.state = event.state;
     if (event.type === "startup") this.enter(event.phase);
     if (event.type === "gateless") this.enter("ready");
+  }
+
+  /** Tells other Relays which session is open here. */
+  private advertise(session: string | undefined, directory = this.options.task.directory): void {
+    const { store, owner } = this.options;
+    if (session === this.session || (session && this.isStopped)) return;
+    this.session = session;
+    try {
+      if (session) list(store, { seat: this.mark, harness: this.name, session, directory, inbox: inboxPath() });
+      else unlist(store, this.mark);
+    } catch (error) {
+      owner.onNotice(explain(error));
+    }
   }
 
   private enter(phase: StartupPhase): void {
@@ -178,7 +219,7 @@ export class Seat {
   }
 
   /** What a program prints outside its TUI is the only account of why it failed. */
-  private watch(output: Bytes): void {
+  private keepOutput(output: Bytes): void {
     this.hasPrinted ||= visibleText(output).trim() !== "";
     this.lastOutput = this.pty.modes.isInteractive ? "" : (this.lastOutput + output).slice(-LAST_OUTPUT_LENGTH);
   }

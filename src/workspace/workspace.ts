@@ -1,5 +1,5 @@
 import type { HarnessEvent, State } from "../harness/events.ts";
-import type { GatedPrompt } from "../harness/harness.ts";
+import type { GatedPrompt, GatewayCommand } from "../harness/harness.ts";
 import { labelOf } from "../harness/registry.ts";
 import { SessionUnavailable } from "../harness/unavailable.ts";
 import { findSession, retireSession } from "../task/sessions.ts";
@@ -12,6 +12,7 @@ import { type Chord, isPress } from "../terminal/keys.ts";
 import { SwitchKey } from "../terminal/switch-key.ts";
 import { Announcer } from "./announcer.ts";
 import { Gate } from "./gate.ts";
+import { openInbox } from "./inbox.ts";
 import { watchForSuspend } from "./job-control.ts";
 import { KeepWarm } from "./keep-warm.ts";
 import { CONTINUE_PROMPT, Limits, type OnLimit } from "./limits.ts";
@@ -27,6 +28,7 @@ export interface WorkspaceOptions {
   switchKey: Chord | undefined;
   keepWarmMs: number;
   onLimit: OnLimit;
+  gateway: GatewayCommand | undefined;
   defaultArgs(harness: string): string[];
 }
 
@@ -89,6 +91,7 @@ export class Workspace implements SeatOwner {
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener("abort", () => this.ending.resolve());
     process.on("exit", () => this.display.release());
+    using _ = openInbox(this.ring, this.gate);
     try {
       await this.ending.promise;
     } finally {

@@ -1,6 +1,6 @@
 import type { Ending } from "../../harness/events.ts";
 import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
-import { RelayError } from "../../system/errors.ts";
+import { RelayError, sentenceIn } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import { lockCheckout } from "../../task/checkout.ts";
 import { runHeadless } from "../../task/headless.ts";
@@ -9,6 +9,7 @@ import { openStore } from "../../task/store.ts";
 import { createTask } from "../../task/tasks.ts";
 import { endingSignal } from "../ending.ts";
 import { formatTime } from "../format.ts";
+import { gatewayFor } from "../gateway.ts";
 import { here } from "../here.ts";
 import { note, printJson } from "../output.ts";
 import { readPrompt } from "../prompt.ts";
@@ -18,7 +19,6 @@ import { ring } from "../settings/schema.ts";
 import type { Options } from "../table.ts";
 
 const REQUEST_LENGTH = 300;
-const ERROR_LENGTH = 600;
 
 export async function run(words: string[], options: Options): Promise<void> {
   const prompt = await readPrompt(words);
@@ -38,6 +38,7 @@ export async function run(words: string[], options: Options): Promise<void> {
     entry,
     prompt,
     model: options.model === "" ? null : options.model,
+    gateway: gatewayFor(task.directory, readSettings()),
     signal: endingSignal(),
     onEvent: (event) => reply.follow(event),
     onNotice: (text) => reply.note(text),
@@ -61,10 +62,4 @@ function failure(label: string, { outcome, error, resetsAt }: Ending): RelayErro
     return new RelayError(`${label} has hit a usage limit${resetsAt ? ` until ${formatTime(resetsAt)}` : ""}.`, goOn);
   }
   return new RelayError(`${label} failed: ${sentenceIn(error ?? "it gave no reason")}.`, goOn);
-}
-
-/** Harnesses often pass on a provider's whole response body. */
-function sentenceIn(error: string): string {
-  const message = /"(?:message|detail)"\s*:\s*("(?:\\["\\/bfnrt]|\\u[\da-f]{4}|[^"\\\p{Cc}])+")/iu.exec(error)?.[1];
-  return shorten(message ? JSON.parse(message) : error, ERROR_LENGTH).replace(/\.$/, "");
 }

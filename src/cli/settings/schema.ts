@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { harnessNamed, harnessNames, isInstalled, labelOf } from "../../harness/registry.ts";
+import { type HarnessEntry, harnessNamed, harnessNames, isInstalled, labelOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
 import { caveatOf, parseChord } from "../../terminal/chord.ts";
 
@@ -68,6 +68,26 @@ export const onLimit = define({
   read: (stored) => z.enum(["notify", "switch"]).safeParse(stored).data ?? refuse(stored, "notify or switch"),
 });
 
+export const mcp = define({
+  name: "mcp",
+  key: "mcp",
+  initial: "on",
+  read: (stored) => z.stringbool().safeParse(String(stored)).data ?? refuse(stored, "on or off"),
+});
+
+export interface Alias {
+  entry: HarnessEntry;
+  model: string;
+}
+
+export const aliases = define({
+  name: "aliases",
+  key: "aliases",
+  initial: [],
+  read: (stored) => new Map([stored].flat().map(aliasIn)),
+  fromWords: (words) => words.flatMap((word) => word.match(/[^\s,]+/g) ?? []),
+});
+
 export function defaultArgs(harness: string): Setting<string[]> {
   return define({
     name: `${harness}-args`,
@@ -82,7 +102,15 @@ export function defaultArgs(harness: string): Setting<string[]> {
   });
 }
 
-export const settings: readonly Setting[] = [switchKey, ring, keepWarm, onLimit, ...harnessNames.map(defaultArgs)];
+export const settings: readonly Setting[] = [
+  switchKey,
+  ring,
+  keepWarm,
+  onLimit,
+  mcp,
+  aliases,
+  ...harnessNames.map(defaultArgs),
+];
 
 /** `switchKey`, `switch-key` and `switch_key` are one key, in the file and in commands. */
 export function isSameKey(one: string, other: string): boolean {
@@ -98,6 +126,13 @@ function define<Value>(
 
 function namesIn(words: string[]): string[] {
   return [...new Set(words.flatMap((word) => word.toLowerCase().match(/[^\s,]+/g) ?? []))];
+}
+
+function aliasIn(stored: unknown): [string, Alias] {
+  const [, name, harness, model] = /^([\w.-]+)\s*=\s*(\w+):(\S+)$/.exec(String(stored).trim()) ?? [];
+  if (!name || !harness || !model) refuse(stored, "a list of NAME=HARNESS:MODEL");
+  if (harnessNames.includes(name.toLowerCase())) refuse(stored, "a name that no harness has");
+  return [name.toLowerCase(), { entry: harnessNamed(harness.toLowerCase()), model }];
 }
 
 function refuse(stored: unknown, expected: string): never {

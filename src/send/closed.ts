@@ -1,0 +1,55 @@
+import type { PostedReply } from "../harness/harness.ts";
+import { runHardened } from "../task/hardened.ts";
+import type { Delivery } from "./delivery.ts";
+import { SendFailure } from "./failure.ts";
+import { requireLaunchable } from "./target.ts";
+
+/** Runs a hardened turn in a closed session, or in a throwaway copy of any session. */
+export async function askHardened(delivery: Delivery): Promise<PostedReply> {
+  const { store, request, target, id, text, signal, progress } = delivery;
+  const { entry } = request.to;
+  const isFork = request.mode === "fork";
+  if (!isFork) requireClosed(delivery);
+  requireLaunchable(entry, target);
+
+  let isSeen = false;
+  let isShared = false;
+  let stranger: string | undefined;
+  const { reply, session, ...ending } = await runHardened({
+    store,
+    entry,
+    directory: target.directory,
+    session: target.id,
+    prompt: text,
+    model: request.model,
+    isFork,
+    signal,
+    onAdmit(admitted) {
+      if (admitted !== target.id) throw SendFailure.mismatch(admitted);
+      progress.mayHaveArrived = !isFork;
+    },
+    onEvent(event) {
+      if ("turn" in event && event.session !== target.id) stranger = event.session;
+      if (event.type === "message" && event.message.role === "user") {
+        if (event.message.text.includes(id)) isSeen = true;
+        else isShared = true;
+      }
+      // A harness that dies in mid-turn may not have saved the prompt that it showed.
+      if (event.type === "turn-ended") progress.isPersisted = isSeen && !isFork && !stranger;
+    },
+  });
+  if (stranger) throw SendFailure.mismatch(stranger);
+  return { ...ending, text: reply, isShared };
+}
+
+function requireClosed({ target, request }: Delivery): void {
+  if (target.presence === "closed") return;
+  if (target.presence === "open") {
+    throw SendFailure.busy(target.id, target.listing ? ` in Relay (pid ${target.listing.pid})` : "");
+  }
+  throw new SendFailure(
+    "target-state-unknown",
+    `Relay cannot tell whether ${request.to.entry.label} has session ${target.id} open.`,
+    "Use --fork to ask a copy, or open it in Relay and use --open.",
+  );
+}

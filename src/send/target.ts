@@ -1,0 +1,56 @@
+import { existsSync, realpathSync } from "node:fs";
+import type { SessionSummary } from "../harness/harness.ts";
+import { type HarnessEntry, programOf } from "../harness/registry.ts";
+import { checkoutOf } from "../task/checkout.ts";
+import { type Listing, listings } from "../task/listings.ts";
+import type { Store } from "../task/store.ts";
+import { failureOf, rethrow, SendFailure } from "./failure.ts";
+import type { SendRequest } from "./request.ts";
+
+export interface Target extends Pick<SessionSummary, "id" | "directory" | "presence"> {
+  /** Set when a Relay hosts it. */
+  listing?: Listing;
+}
+
+/** The one session that a request names. */
+export async function findTarget(store: Store, { to, within }: SendRequest): Promise<Target> {
+  const { entry, session: prefix } = to;
+  const hosted = listings(store)
+    .filter(({ harness, session }) => harness === entry.name && session.startsWith(prefix))
+    .map((listing): Target => ({ id: listing.session, directory: listing.directory, presence: "open", listing }));
+  const stored = hosted.some(({ id }) => id === prefix) ? [] : await (await entry.load()).harness.find(prefix);
+  const found = [...new Map<string, Target>([...stored, ...hosted].map((each) => [each.id, each])).values()].filter(
+    ({ directory }) => !within || isInProject(directory, within),
+  );
+
+  const target = found.length === 1 ? found[0] : found.find(({ id }) => id === prefix);
+  if (target) return target;
+  if (found.length > 0) {
+    const problem = `${found.length} ${entry.label} sessions begin with "${prefix}".`;
+    throw SendFailure.invalid("ambiguous-session", problem, "Give more of the id.");
+  }
+  requireProgram(entry);
+  const problem = `${entry.label} has no session ${prefix}${within ? " in this project" : ""}.`;
+  throw new SendFailure("session-not-found", problem, within ? "List them first." : "See `relay sessions --all`.");
+}
+
+export function isInProject(directory: string, project: string): boolean {
+  return existsSync(directory) && checkoutOf(realpathSync(directory)) === checkoutOf(project);
+}
+
+/** Gives the program to start for a session. */
+export function requireLaunchable(entry: HarnessEntry, { id, directory }: Target): string {
+  if (!existsSync(directory)) {
+    const problem = `Session ${id} belongs to ${directory}, which no longer exists.`;
+    throw SendFailure.invalid("directory-missing", problem, "Restore that directory first.");
+  }
+  return requireProgram(entry);
+}
+
+function requireProgram(entry: HarnessEntry): string {
+  try {
+    return programOf(entry);
+  } catch (error) {
+    rethrow(failureOf(error, "command-not-found"));
+  }
+}

@@ -1,0 +1,67 @@
+import type { HarnessEvent, TurnEvent } from "../harness/events.ts";
+import type { PostedReply } from "../harness/harness.ts";
+import { SendFailure } from "../send/failure.ts";
+import type { InboxMessage } from "../send/inbox-protocol.ts";
+import { isLongRetry } from "../task/engine-turn.ts";
+import type { Seat } from "./seat.ts";
+
+/** Picks the turn that answers one message out of a seat's events, by the id in its envelope. */
+export class Correlation implements Disposable {
+  private readonly answer = Promise.withResolvers<PostedReply>();
+  private readonly loss = new AbortController();
+  readonly reply = this.answer.promise;
+  /** Aborts once no reply can come. */
+  readonly lost = this.loss.signal;
+  /** The turn of every other prompt. */
+  private readonly others = new Set<string>();
+  private turn: string | undefined;
+  private text = "";
+  private isSent = false;
+  private readonly stopWatching: () => void;
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly message: InboxMessage,
+    private readonly onSeen: () => void,
+  ) {
+    this.stopWatching = seat.watch((event) => (event ? this.follow(event) : this.lose()));
+  }
+
+  /** The message has passed the gate, so its turn runs on even if the user moves to another session. */
+  expect(): void {
+    this.isSent = true;
+  }
+
+  [Symbol.dispose](): void {
+    this.stopWatching();
+  }
+
+  private follow(event: HarnessEvent): void {
+    if (!this.isSent && !this.turn && this.seat.session !== this.message.session) return this.lose();
+    if (event.type === "message" && event.message.role === "user") return this.onPrompt(event, event.message.text);
+    if (!this.turn) return;
+    const isOurs = "turn" in event && event.turn === this.turn;
+    const reply = { text: this.text, isShared: this.others.has(this.turn) };
+    if (isOurs && event.type === "message") this.text = event.message.text;
+    if (isOurs && event.type === "turn-ended") this.answer.resolve({ ...event, ...reply });
+    if (event.type !== "state") return;
+    if (isLongRetry(event)) this.answer.resolve({ outcome: "limited", resetsAt: event.resetsAt, ...reply });
+    if (event.state === "idle") this.answer.resolve({ outcome: "interrupted", ...reply });
+  }
+
+  private onPrompt({ session, turn }: TurnEvent, text: string): void {
+    if (this.turn || !text.includes(this.message.id)) return void this.others.add(turn);
+    if (session !== this.message.session) return this.loss.abort(SendFailure.mismatch(session));
+    this.turn = turn;
+    this.onSeen();
+  }
+
+  private lose(): void {
+    const { label } = this.seat;
+    this.loss.abort(
+      this.isSent
+        ? new SendFailure("cli-failure", `${label} was closed before it answered.`, "Look at its session.")
+        : SendFailure.notOpen(this.message.session),
+    );
+  }
+}
