@@ -42,8 +42,8 @@ export class Gateway implements AsyncDisposable {
     return { ...result, text: textOf(result) };
   }
 
-  async toolNames(): Promise<string[]> {
-    return (await this.client.listTools()).tools.map(({ name }) => name);
+  async toolNames(prefix = ""): Promise<string[]> {
+    return (await this.client.listTools()).tools.map(({ name }) => name).filter((name) => name.startsWith(prefix));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -69,10 +69,10 @@ test("edited files are served only once they have passed again, without the old 
   appendFileSync(join(folder, "server.mjs"), "count = 7;");
   expect(await refusal(rig, "call", "eye", "look")).toContain("have changed since it passed");
   await using gateway = await Gateway.connect(rig);
-  expect(await gateway.toolNames()).toEqual([]);
+  expect(await gateway.toolNames("eye")).toEqual([]);
 
   await adapter(rig, "test", "eye");
-  await eventually(async () => (await gateway.toolNames()).length === 2);
+  await eventually(async () => (await gateway.toolNames("eye")).length === 2);
   expect((await gateway.call("eye_look")).text).toBe("7");
   expect((await gateway.call("eye_blink")).text).toContain("needs a person's yes");
 });

@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Rig } from "../rig/index.ts";
 import { Gateway } from "./client.ts";
 import { addAdapter } from "./fixture.ts";
@@ -30,4 +32,14 @@ test("an adapter's turn waits for the checkout, joins its task, and frees the ch
   expect((await asking).exitCode).toBe(0);
   expect(JSON.parse((await queued).text)).toEqual({ outcome: "answered", reply: "recalled [first second]" });
   expect((await rig.run(["relay", "ask", "RECALL"])).stdout).toContain("recalled [first second]");
+});
+
+test("an adapter's turn is read-only unless it says otherwise", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"], config: { codex: { sandbox_mode: "workspace-write" } } });
+  await addAdapter(rig, "texts", turns(rig, "write"));
+  await using gateway = await Gateway.connect(rig);
+  for (const tool of ["read", "write"]) {
+    expect((await gateway.call(`texts_${tool}`, { text: `RUN:\`touch ${tool}\`` })).text).toContain("answered");
+  }
+  expect(["read", "write"].filter((name) => existsSync(join(rig.project, name)))).toEqual(["write"]);
 });

@@ -20,7 +20,7 @@ import { askDirectly, canAsk, RoundTrips } from "./asking.ts";
 import { serveArtifacts } from "./resources.ts";
 import { splitToolName, toolsOf } from "./tools.ts";
 
-/** A tool of Relay's own, served beside the adapters'. It validates its arguments, and what it throws is a tool error. */
+/** A tool of Relay's own, served beside the adapters'. It validates its arguments; what it throws is a tool error. */
 export interface BuiltInTool {
   definition: Tool;
   call(args: Record<string, unknown>, caller: Caller): Promise<CallToolResult>;

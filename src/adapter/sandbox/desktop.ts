@@ -15,7 +15,7 @@ export function desktopAccess(): { paths: string[]; env: Record<string, string |
   };
 }
 
-/** Resolves to the session bus's address inside the sandbox. It is forwarded, as an abstract socket cannot be mounted. */
+/** The session bus's address inside the sandbox. It is forwarded, as an abstract socket cannot be mounted. */
 export async function bridgeSessionBus(scope: AsyncDisposableStack, folder: string): Promise<string> {
   const address = process.env.DBUS_SESSION_BUS_ADDRESS ?? `unix:path=${process.env.XDG_RUNTIME_DIR}/bus`;
   const [, kind, name = ""] = /\b(path|abstract)=([^,;]+)/.exec(address) ?? [];
