@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+
+/** By Debian package: the command or the file that shows it to be installed. */
+const PACKAGES = {
+  "at-spi2-core": "/usr/libexec/at-spi-bus-launcher",
+  chromium: "chromium",
+  dbus: "dbus-daemon",
+  mpv: "mpv",
+  "mpv-mpris": "/etc/mpv/scripts/mpris.so",
+  "obs-plugins": "/usr/share/obs/obs-plugins",
+  "obs-studio": "obs",
+  openbox: "openbox",
+  "x11-utils": "xev",
+  xdotool: "xdotool",
+  xvfb: "Xvfb",
+  zenity: "zenity",
+};
+
+/**
+ * For `describe.skipIf(lacks("the obs adapter", "obs-studio"))`. Says what is skipped, and which packages would let it
+ * run. In CI nothing is skipped, so a missing application fails its tests.
+ */
+export function lacks(what: string, ...packages: (keyof typeof PACKAGES)[]): boolean {
+  if (process.env.CI === "true") return false;
+  const missing = packages.filter((name) => !isThere(PACKAGES[name]));
+  if (missing.length > 0) console.warn(`Skipping ${what}: it needs \`apt install ${missing.join(" ")}\`.`);
+  return missing.length > 0;
+}
+
+function isThere(sign: string): boolean {
+  return sign.startsWith("/") ? existsSync(sign) : Bun.which(sign) !== null;
+}
