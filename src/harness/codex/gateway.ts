@@ -13,7 +13,8 @@ export function gatewayConfig(gateway: GatewayCommand | undefined): Record<strin
   return {
     "mcp_servers.relay.command": command,
     "mcp_servers.relay.args": args,
-    "mcp_servers.relay.env": gateway.env,
+    // On the 2026 revision, a client has to subscribe to changes of the tool list, and Codex 0.177 never does.
+    "mcp_servers.relay.env": { ...gateway.env, CODEX_MCP_PROTOCOL_VERSION: "2025-06-18" },
     // Codex would pass on only a few, and a harness that the gateway starts needs its home and its sign-in.
     "mcp_servers.relay.env_vars": Object.keys(process.env),
     "mcp_servers.relay.tool_timeout_sec": TOOL_TIMEOUT_SECONDS,
