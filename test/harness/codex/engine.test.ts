@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { resetNamedIn } from "../../../src/harness/codex/outcome.ts";
 import { codex } from "../../drivers/codex.ts";
 import { Rig } from "../../rig/index.ts";
-import type { Findings, Plan } from "./probe.ts";
+import { gateway, PATIENT, patchAdding, probe } from "./support.ts";
 
 const alone = { harnesses: ["codex"] } as const;
 const HOUR_MS = 3_600_000;
@@ -14,7 +14,7 @@ test("live events and history agree on ids, messages, commands and changed files
   await using rig = await Rig.create(alone);
   codex.allowCommands(rig);
   const command = `echo "it's $HOME" 'a\\b'; exit 3`;
-  const patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: notes.txt\n+hello\n*** End Patch\nEND";
+  const patch = `apply_patch <<'END'\n${patchAdding("notes.txt")}\nEND`;
   const prompts = [`RUN:\`${command}\``, `RUN:\`${patch}\``, "three", "four", "five", "six"];
   const { events, turns } = await probe(rig, { prompts, handoff: { tag: "t1", text: "t1 MARK-handed" } });
 
@@ -30,6 +30,13 @@ test("live events and history agree on ids, messages, commands and changed files
     expect(live.flatMap((event) => (event.type === "tool" ? [event.call] : []))).toEqual(calls);
     expect(live.at(-1)).toMatchObject({ type: "turn-ended", outcome });
   }
+  const notes = join(rig.project, "notes.txt");
+  expect(events.flatMap((event) => (event.type === "tool-view" ? event.view : []))).toMatchObject([
+    { title: command, status: "running" },
+    { title: command, status: "failed", output: `it's ${rig.home} a\\b\n` },
+    { status: "running" },
+    { status: "done", diff: `--- /dev/null\n+++ ${notes}\n@@ -0,0 +1,1 @@\n+hello\n` },
+  ]);
   expect(events.slice(-2)).toMatchObject([{ type: "turn-ended" }, { type: "state", state: "idle" }]);
   expect(events.flatMap((event) => (event.type === "text" ? event.text : [])).join("")).toEndWith("echo six");
   expect(rig.model.turns()[0]?.text).toContain("MARK-handed");
@@ -75,13 +82,60 @@ test("a session open in the TUI is listed and read but not written, and a rewind
   expect((await probe(rig, { session, tags })).heldTags).toEqual(["early1", "late2"]);
 
   await codex.rewind(terminal);
-  await terminal.submit("/review closely");
+  await terminal.submit("/review RUN:`echo looked`");
   await terminal.waitFor("Code review finished");
   const { heldTags, turns, sessions } = await probe(rig, { session, tags });
   expect(heldTags).toEqual(["early1"]);
-  expect(turns.map(({ messages }) => messages[0]?.text)).toEqual(["one"]);
+  expect(turns).toMatchObject([
+    {
+      messages: [{ text: "/review RUN:`echo looked`" }, { text: "tool finished" }],
+      calls: [{ command: "echo looked" }],
+      outcome: "answered",
+    },
+    { messages: [{ text: "one" }, { text: "echo one" }] },
+  ]);
   expect(sessions).toMatchObject([{ id: session, directory: rig.project, presence: "open" }]);
   expect((await probe(rig, { session, prompts: ["four"] })).error).toContain("is open in another Codex (pid");
+});
+
+test("an engine has the gateway's tools as they appear, and puts approvals, forms and questions to the user", async () => {
+  const features = { default_mode_request_user_input: true };
+  await using rig = await Rig.create({
+    ...alone,
+    config: { codex: { ...PATIENT, approval_policy: "on-request", features } },
+  });
+  const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
+  const questions = JSON.stringify({ questions: [{ id: "colour", header: "Colour", question: "Which?", options }] });
+  const prompts = [
+    "CALL:mcp__relay/grow {}",
+    "CALL:mcp__relay/erase {}",
+    `CALL:message_user/request_user_input ${questions}`,
+  ];
+  const { asked, events } = await probe(rig, { gateway, prompts, isWilling: true });
+
+  expect(asked).toEqual([expect.stringContaining('"erase"'), "Erase it all?", "Which?"]);
+  expect(rig.model.turns().flatMap(({ toolResult }) => toolResult ?? [])).toEqual([
+    expect.stringContaining("grown s3cret"),
+    expect.stringContaining("allowed true"),
+    expect.stringContaining("Blue"),
+  ]);
+  expect(events).toContainEqual({ type: "state", state: "needs-user" });
+});
+
+test("one engine runs several sessions and models, and unlocks a session as it leaves", async () => {
+  await using rig = await Rig.create(alone);
+  const session = await codex.runOutside(rig, "MARK-old");
+  const prompts = ["MARK-new", { use: session }, { text: "RECALL", model: "other" }, { use: null }, "RECALL"];
+  const { events, openAfterUse, models } = await probe(rig, { prompts, model: null });
+
+  const endings = events.filter((event) => event.type === "turn-ended");
+  expect(endings.map(({ model }) => model)).toEqual(["scripted", "other", "scripted"]);
+  expect(rig.model.turns().map(({ model }) => model)).toEqual(["scripted", "scripted", "other", "scripted"]);
+  expect(new Set(endings.map((ending) => ending.session)).size).toBe(3);
+  expect(JSON.stringify(events)).toMatch(/"recalled \[old\]".*"recalled \[\]"/);
+  expect(openAfterUse).toEqual([]);
+  expect(models.filter(({ isDefault }) => isDefault)).toMatchObject([{ id: "scripted" }]);
+  expect(models.length).toBeGreaterThan(1);
 });
 
 test("without headers, the reset is read from the limit's message", () => {
@@ -99,10 +153,3 @@ test("a missing session and an index of another shape are errors", async () => {
   index.run("CREATE TABLE threads (id TEXT)");
   expect((await probe(rig, {})).error).toContain("state_99.sqlite, is not in a form that Relay knows");
 });
-
-async function probe(rig: Rig, plan: Plan, cwd = "."): Promise<Findings> {
-  const argv = [process.execPath, join(import.meta.dir, "probe.ts"), JSON.stringify(plan)];
-  const { stdout, stderr } = await rig.run(argv, { cwd });
-  expect(stderr).toBe("");
-  return JSON.parse(stdout);
-}

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { codex } from "../../drivers/codex.ts";
 import { READY, Rig, type Terminal } from "../../rig/index.ts";
+import { patchAdding, probe } from "./support.ts";
 
 const WAITING = "Waiting for OpenCode";
 
@@ -71,13 +72,22 @@ test("a shell command, a review and a compaction wait for the baton too", async 
 
   await terminal.submit("the end");
   const request = await rig.model.waitFor(({ prompt, side }) => prompt === "the end" && !side);
-  expect(request.handoffs).toHaveLength(0);
+  expect(request.handoffs).toHaveLength(1);
+  expect(request.handoffs[0]).toMatch(/User:\W+\/review closely\s+Codex:\W+echo closely/);
+  expect(request.handoffs[0]).not.toMatch(/4321|4000|compact/);
 });
 
-test("a goal waits for the baton, and keeps it from one of its turns to the next", async () => {
+test("a goal waits for the baton, keeps it from one of its turns to the next, and crosses", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "opencode"] });
   const done = { namespace: "goals", name: "update_goal", input: { status: "complete" } };
-  const steps = [{ hold: "goal", text: "begun" }, { text: "halfway" }, { call: done }, { text: "reached" }];
+  const edit = { name: "exec_command", input: { cmd: `apply_patch <<'END'\n${patchAdding("shipped.txt")}\nEND` } };
+  const steps = [
+    { hold: "goal", text: "begun" },
+    { call: edit },
+    { text: "halfway" },
+    { call: done },
+    { text: "reached" },
+  ];
   rig.model.script(({ harness, side }) => (harness === "codex" && !side ? steps.shift() : undefined));
   const terminal = rig.terminal(["relay", "opencode"]);
   await terminal.waitFor(READY.opencode);
@@ -98,12 +108,20 @@ test("a goal waits for the baton, and keeps it from one of its turns to the next
       .turns()
       .map(({ harness }) => harness)
       .join(),
-  ).toBe("opencode,codex,codex,codex,codex,opencode");
+  ).toBe("opencode,codex,codex,codex,codex,codex,opencode");
+  expect(rig.model.turns().at(-1)?.handoffs[0]).toMatch(
+    /User:\W+\/goal ship it.*begun.*halfway.*shipped\.txt.*reached/s,
+  );
+
+  const { turns } = await probe(rig, { session: (await probe(rig, {})).sessions[0]?.id });
+  const said = turns.map(({ messages }) => messages.map(({ text }) => text));
+  expect(said).toEqual([["reached"], ["halfway"], ["/goal ship it", "begun"]]);
 });
 
-test("a sub-agent that outlives its turn keeps the baton, and stays out of the conversation", async () => {
+test("a sub-agent that outlives its turn keeps the baton, and adds only its files to the conversation", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "opencode"] });
-  const call = { namespace: "multi_agent_v1", name: "spawn_agent", input: { message: "MARK-child HOLD:child" } };
+  const message = `MARK-child HOLD:child RUN:\`apply_patch <<'END'\n${patchAdding("by-child.txt")}\nEND\``;
+  const call = { namespace: "multi_agent_v1", name: "spawn_agent", input: { message } };
   rig.model.script(({ prompt, toolResult, side }) =>
     prompt === "delegate" && !side && !toolResult ? { call } : undefined,
   );
@@ -119,7 +137,7 @@ test("a sub-agent that outlives its turn keeps the baton, and stays out of the c
   await terminal.waitFor("Waiting for Codex");
   rig.model.release("child");
   await terminal.waitFor("recalled []");
-  expect(rig.model.turns("opencode")[0]?.handoffs[0]).toContain("delegate");
+  expect(rig.model.turns("opencode")[0]?.handoffs[0]).toMatch(/delegate.*by-child\.txt/s);
 });
 
 /** Starts a turn in OpenCode that runs until `name` is released, and switches to Codex. */

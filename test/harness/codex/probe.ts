@@ -1,15 +1,32 @@
 // Runs inside a rig: does what its argument asks with Codex's engine, and prints all that Relay would learn.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { harness } from "../../../src/harness/codex/index.ts";
 import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
-import type { Handoff, SessionSummary } from "../../../src/harness/harness.ts";
+import type {
+  EngineOptions,
+  Handoff,
+  Hardening,
+  LaunchOptions,
+  Model,
+  PostedReply,
+  PostProgress,
+  SessionSummary,
+} from "../../../src/harness/harness.ts";
 import { messageOf } from "../../../src/system/errors.ts";
 
-export interface Plan {
-  session?: string;
-  prompts?: string[];
+export interface Plan extends Pick<EngineOptions, "session" | "model" | "gateway"> {
+  prompts?: (string | { text: string; model: string } | { use: string | null })[];
   /** Delivered ahead of the first prompt. */
   handoff?: Handoff;
   tags?: string[];
+  /** The user approves, and picks the last choice of a question. */
+  isWilling?: boolean;
+  /** Its originals are kept in `~/originals`. */
+  hardening?: Omit<Hardening, "keepOriginals">;
+  /** Each of these takes the place of the engine. */
+  restore?: boolean;
+  post?: string;
+  find?: string;
 }
 
 export interface Findings {
@@ -19,29 +36,66 @@ export interface Findings {
   turns: SessionTurn[];
   heldTags: string[];
   sessions: SessionSummary[];
+  models: Model[];
+  openAfterUse: SessionSummary[];
+  progress: PostProgress[];
+  reply?: PostedReply | undefined;
   error?: string;
 }
 
+type Launch = Pick<LaunchOptions, "program" | "directory" | "scope">;
+
 const plan: Plan = JSON.parse(process.argv[2] ?? "");
-const found: Findings = { session: plan.session, events: [], asked: [], turns: [], heldTags: [], sessions: [] };
+const originals = `${process.env.HOME}/originals`;
+const found: Findings = {
+  session: plan.session,
+  events: [],
+  asked: [],
+  turns: [],
+  heldTags: [],
+  sessions: [],
+  models: [],
+  openAfterUse: [],
+  progress: [],
+};
 await probe().catch((error) => {
   found.error = messageOf(error);
 });
 console.log(JSON.stringify(found));
 
 async function probe(): Promise<void> {
-  found.sessions = await harness.sessions(process.cwd());
+  const { session = "", post: text, find } = plan;
+  found.sessions = await (find ? harness.find(find) : harness.sessions(process.cwd()));
   await using scope = new AsyncDisposableStack();
+  const launch = { program: Bun.which("codex") ?? "", directory: process.cwd(), scope };
+  if (plan.restore) {
+    await harness.restore?.({ ...launch, session, originals: readFileSync(originals, "utf8") });
+  } else if (text) {
+    const onProgress = (progress: PostProgress) => found.progress.push(progress);
+    const signal = AbortSignal.timeout(60_000);
+    found.reply = await harness.post?.({ ...launch, session, id: crypto.randomUUID(), text, signal, onProgress });
+  } else if (!find) {
+    await runEngine(launch);
+  }
+}
+
+async function runEngine(launch: Launch): Promise<void> {
   let idle = Promise.withResolvers<void>();
   const handoffs = plan.handoff ? [plan.handoff] : [];
   const engine = await harness.connect({
-    program: Bun.which("codex") ?? "",
-    directory: process.cwd(),
-    session: plan.session,
-    scope,
+    ...plan,
+    ...launch,
+    hardening: plan.hardening && {
+      ...plan.hardening,
+      keepOriginals: (kept) => (kept ? writeFileSync(originals, kept) : rmSync(originals)),
+    },
     async approve(request) {
       found.asked.push(request);
-      return false;
+      return plan.isWilling ?? false;
+    },
+    async answer(questions) {
+      found.asked.push(...questions.map(({ text }) => text));
+      return questions.map(({ choices }) => choices.slice(-1).map(({ label }) => label));
     },
     listener: {
       emit(event) {
@@ -55,12 +109,19 @@ async function probe(): Promise<void> {
       },
     },
   });
-  for (const prompt of plan.prompts ?? []) {
+  for (const step of plan.prompts ?? []) {
+    if (typeof step === "object" && "use" in step) {
+      await engine.use(step.use ?? undefined);
+      found.openAfterUse.push(...(await harness.sessions()).filter(({ presence }) => presence !== "closed"));
+      found.models = await engine.models();
+      continue;
+    }
     idle = Promise.withResolvers();
-    await engine.submit(prompt);
+    await (typeof step === "string" ? engine.submit(step) : engine.submit(step.text, step));
     await idle.promise;
   }
-  const { session = "" } = found;
+  const { session } = found;
+  if (!session) return;
   for await (const turn of engine.turns(session, console.error)) found.turns.push(turn);
   for (const tag of plan.tags ?? []) if (await engine.holds(session, tag)) found.heldTags.push(tag);
 }

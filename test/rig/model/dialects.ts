@@ -22,12 +22,13 @@ function responses({ id, model, text, call }: Answer): Frames {
   const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [] };
   const item = call
     ? {
-        type: "function_call",
         id: `fc_${id}`,
         call_id: `call_${id}`,
         namespace: call.namespace,
         name: call.name,
-        arguments: JSON.stringify(call.input),
+        ...(typeof call.input === "string"
+          ? { type: "custom_tool_call", input: call.input }
+          : { type: "function_call", arguments: JSON.stringify(call.input) }),
       }
     : { ...message, content: [{ type: "output_text", text, annotations: [] }] };
   const position = { item_id: item.id, output_index: 0, content_index: 0 };

@@ -1,0 +1,91 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { codex } from "../../drivers/codex.ts";
+import { eventually, READY, Rig } from "../../rig/index.ts";
+import { gateway, PATIENT, probe } from "./support.ts";
+
+const alone = { harnesses: ["codex"] } as const;
+
+test("a hosted TUI has the gateway, and answers a message after its own turn, keeping the draft", async () => {
+  await using rig = await Rig.create({ ...alone, config: { codex: PATIENT } });
+  const settings = () => readFileSync(join(rig.home, ".codex/config.toml"), "utf8");
+  const events = () => readFileSync(join(rig.home, "events"), "utf8");
+  const text = "/status @notes MARK-inbound";
+  const terminal = rig.terminal([
+    process.execPath,
+    join(import.meta.dir, "hosted.ts"),
+    JSON.stringify({ gateway, text }),
+  ]);
+  await terminal.waitFor(READY.codex);
+  await terminal.submit("CALL:mcp__relay/grow {}");
+  await terminal.waitFor("tool finished");
+  expect(rig.processes(/codex .*s3cret/).filter(({ command }) => !command.includes("hosted.ts"))).toEqual([]);
+  await terminal.submit("CALL:mcp__relay/erase {}");
+  await terminal.waitFor('run tool "erase"');
+  terminal.press("enter");
+  await terminal.waitFor("Erase it all?");
+  await eventually(() => events().endsWith('"needs-user"}\n'));
+  terminal.press("enter");
+  expect((await rig.model.waitFor(({ toolResult }) => /allowed/.test(toolResult ?? ""))).toolResult).toContain(
+    "allowed true",
+  );
+  expect(settings()).not.toContain("mcp_servers");
+  await eventually(() => events().endsWith('"idle"}\n'));
+
+  await terminal.submit("mine HOLD:mine");
+  await rig.model.waitFor("HOLD:mine");
+  terminal.type("half a line");
+  await terminal.waitFor("› half a line");
+  terminal.kill("SIGUSR1");
+  await eventually(() =>
+    events().includes('{"approval":"on-request","sandbox":"workspace-write","network":"restricted"}'),
+  );
+  rig.model.release("mine");
+  expect(await terminal.waitFor("echo /status @notes mark-inbound")).toContain("› half a line");
+  expect(events()).toMatch(/echo mine.*\n.*"turn-ended".*"model":"scripted".*\n(.*\n)*.*MARK-inbound/);
+});
+
+test.each([
+  ["its daemon", ["--remote", "unix://"]],
+  ["a process of its own", ["--no-daemon"]],
+])("a message is posted to a session that Codex has open in %s", async (_, args) => {
+  await using rig = await Rig.create(alone);
+  const session = await codex.runOutside(rig, "hello");
+  expect((await probe(rig, { session, post: "too early" })).error).toContain("is no longer open");
+  if (args.includes("--remote")) {
+    // The daemon's server and socket, without its copy of the whole program.
+    rig.spawn(["codex", "app-server", "--listen", "unix://"]);
+    await eventually(() => existsSync(join(rig.home, ".codex/app-server-control/app-server-control.sock")));
+  }
+  const terminal = rig.terminal(["codex", ...args, "resume", session]);
+  await terminal.waitFor("echo hello");
+  await terminal.submit("mine HOLD:mine");
+  await rig.model.waitFor("HOLD:mine");
+  terminal.type("half a line");
+  expect((await probe(rig, { find: session.slice(0, 13) })).sessions).toMatchObject([
+    { id: session, presence: "open" },
+  ]);
+
+  const posted = probe(rig, { session, post: "theirs HOLD:theirs" });
+  await eventually(() => queuedIn(rig) > 0);
+  rig.model.release("mine");
+  await rig.model.waitFor("HOLD:theirs");
+  rig.model.release("theirs");
+  const { reply, progress } = await posted;
+  expect(reply).toEqual({ outcome: "answered", text: "echo theirs hold:theirs", isShared: false, model: "scripted" });
+  expect(progress).toMatchObject([
+    { step: "attempted", permissions: { sandbox: "workspace-write", network: "restricted" } },
+    { step: "accepted", itemId: expect.any(String) },
+    { step: "persisted" },
+  ]);
+  expect(await terminal.waitFor("echo theirs")).toContain("› half a line");
+  expect(rig.model.requests.at(-1)?.text).not.toContain("too early");
+});
+
+function queuedIn(rig: Rig): number {
+  using queue = new Database(join(rig.home, ".codex/queue_1.sqlite"), { readonly: true });
+  queue.run("PRAGMA busy_timeout = 5000");
+  return queue.query("SELECT 1 FROM queued_items").all().length;
+}
