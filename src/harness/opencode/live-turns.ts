@@ -131,7 +131,10 @@ export class LiveTurns {
     const isNew = !this.owners.has(step.id);
     // A step that follows a compaction answers a message of OpenCode's own, and continues the turn.
     const turn = this.owners.get(step.id) ?? this.owners.get(step.parentID) ?? this.open.at(-1);
-    if (!turn || (isNew ? step.time.completed : step.id !== turn.step?.id)) return;
+    if (!turn) return;
+    // OpenCode encodes an event only as it sends it, so a quick step can be complete when it is first announced.
+    const isOld = isNew ? step.time.completed && step.time.created < turn.startedAt : step.id !== turn.step?.id;
+    if (isOld) return;
     turn.step = step;
     this.owners.set(step.id, turn);
     if (!isNew) return;
