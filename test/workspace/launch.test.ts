@@ -55,7 +55,7 @@ test("one Relay holds a checkout, from any subfolder or symlink, and a worktree 
   const refused = rig.terminal(["relay", join(rig.home, "link")]);
   expect(await refused.exited).toBe(1);
   expect(refused.output).toContain(`Another Relay (pid ${holder.pid})`);
-  await launch(rig, codex, { cwd: "../tree" });
+  await rig.terminal(["relay"], { cwd: "../tree" }).waitFor("Trust this folder?");
 
   holder.kill("SIGKILL");
   await holder.exited;
