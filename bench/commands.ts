@@ -1,0 +1,89 @@
+import { Database } from "bun:sqlite";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { drivers } from "../test/drivers/index.ts";
+import { Rig } from "../test/rig/index.ts";
+import { type Bench, compare, heading, report, timed } from "./report.ts";
+import { seedTasks } from "./seed.ts";
+import { preparePeer } from "./workspace.ts";
+
+const SESSIONS = 2000;
+const BARE = { codex: ["codex", "exec"], opencode: ["opencode", "run"], claude: ["claude", "-p"] };
+
+export async function commands({ peer }: Bench): Promise<void> {
+  heading("Commands");
+  await using rig = await Rig.create();
+  seedTasks(rig, 1, 1);
+  const env = peer ? await preparePeer(rig, peer, drivers[0]) : {};
+  for (const command of ["version", "status"]) {
+    const figures = await compare(31, {
+      relay: running(rig, ["relay", command]),
+      peer: peer ? running(rig, [peer, command], env) : undefined,
+    });
+    report(`\`${command}\``, figures);
+  }
+
+  for (const driver of drivers) {
+    const ask = ["ask", "--with", driver.name, "hello"];
+    // A new task each time, since the bare command begins a new session each time.
+    const inNewTask =
+      (program: string, env = {}) =>
+      async () => {
+        await rig.run([program, "new", "Benchmark", "--with", driver.name], { env });
+        return running(rig, [program, ...ask], env)();
+      };
+    const figures = await compare(7, {
+      relay: inNewTask("relay"),
+      bare: running(rig, [...BARE[driver.name], "hello"]),
+      peer: peer && driver.name !== "claude" ? inNewTask(peer, env) : undefined,
+    });
+    report(`\`ask\` in ${driver.label}`, figures);
+  }
+
+  multiplySessions(rig);
+  const { stdout } = await rig.run(["relay", "sessions", "--json"]);
+  report(
+    `\`sessions\`, ${JSON.parse(stdout).length} of them`,
+    await compare(7, { relay: running(rig, ["relay", "sessions"]) }),
+  );
+}
+
+/** Here "bare" is the same command on a store with one turn in it. */
+export async function largeStore(): Promise<void> {
+  heading("1,000 tasks and 1,000,000 messages");
+  await using small = await Rig.create();
+  await using large = await Rig.create();
+  seedTasks(small, 1, 1);
+  seedTasks(large, 1000, 500);
+  for (const command of ["status", "list", "search word1", "search word19000", "search word2 word700"]) {
+    const argv = ["relay", ...command.split(" ")];
+    report(`\`${command}\``, await compare(21, { relay: running(large, argv), bare: running(small, argv) }));
+  }
+}
+
+function running(rig: Rig, argv: string[], env = {}): () => Promise<number> {
+  return () =>
+    timed(async () => {
+      const { exitCode, stderr } = await rig.run(argv, { env });
+      if (exitCode !== 0) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
+    });
+}
+
+/** Copies a real session of each harness under new ids. */
+function multiplySessions({ home }: Rig): void {
+  const find = (pattern: string) => [...new Bun.Glob(pattern).scanSync({ cwd: home, dot: true, absolute: true })][0];
+  const copies = Math.ceil(SESSIONS / drivers.length);
+  for (const [pattern, table] of [
+    [".codex/state_*.sqlite", "threads"],
+    [".local/share/opencode/opencode.db", "session"],
+  ]) {
+    using index = new Database(find(pattern));
+    index.run(`CREATE TEMP TABLE one AS SELECT * FROM ${table} LIMIT 1`);
+    for (let copy = 0; copy < copies; copy++) {
+      index.run(`UPDATE one SET id = '${crypto.randomUUID()}'; INSERT INTO ${table} SELECT * FROM one`);
+    }
+  }
+  const transcript = find(".claude/projects/*/*.jsonl");
+  const content = readFileSync(transcript);
+  for (let copy = 0; copy < copies; copy++) writeFileSync(join(transcript, `../${crypto.randomUUID()}.jsonl`), content);
+}
