@@ -6,7 +6,7 @@ import { requireLaunchable } from "./target.ts";
 
 /** Runs a hardened turn in a closed session, or in a throwaway copy of any session. */
 export async function askHardened(delivery: Delivery): Promise<PostedReply> {
-  const { store, request, target, id, text, signal, progress } = delivery;
+  const { store, request, target, id, text, signal, progress, onNotice } = delivery;
   const { entry } = request.to;
   const isFork = request.mode === "fork";
   if (!isFork) requireClosed(delivery);
@@ -24,6 +24,7 @@ export async function askHardened(delivery: Delivery): Promise<PostedReply> {
     model: request.model,
     isFork,
     signal,
+    onNotice,
     onAdmit(admitted) {
       if (admitted !== target.id) throw SendFailure.mismatch(admitted);
       progress.mayHaveArrived = !isFork;

@@ -13,4 +13,5 @@ export interface Delivery {
   text: string;
   signal: AbortSignal;
   progress: Progress;
+  onNotice(text: string): void;
 }

@@ -9,8 +9,8 @@ import { type InboxMessage, inboxReport } from "./inbox-protocol.ts";
 /** How long a workspace gets to say whether a withdrawal came in time. One that is suspended never does. */
 const WITHDRAWAL_MS = 2000;
 
-/** Hands a message to the Relay that hosts its target, and follows that Relay's reports. */
-export async function askHosted(delivery: Delivery, listing: Listing): Promise<PostedReply> {
+/** Hands a message to the Relay that hosts its target, and follows that Relay's reports. It may hand the message back. */
+export async function askHosted(delivery: Delivery, listing: Listing): Promise<PostedReply | undefined> {
   const { target, id, text, signal, progress } = delivery;
   const message = { id, text, seat: listing.seat, session: target.id, senderSeat: process.env.RELAY_SEAT };
   progress.isHosted = true;
@@ -18,6 +18,10 @@ export async function askHosted(delivery: Delivery, listing: Listing): Promise<P
   progress.mayHaveArrived = true;
   for await (const report of exchange(listing, message, signal)) {
     if (report.step === "ended") return report;
+    if (report.step === "gateless") {
+      progress.mayHaveArrived = false;
+      return undefined;
+    }
     if (report.step === "failed") {
       progress.mayHaveArrived = progress.isAccepted || report.status === "identity-mismatch";
       rethrow(report);

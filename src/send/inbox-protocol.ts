@@ -20,6 +20,8 @@ export const inboxReport = z.discriminatedUnion("step", [
     step: z.literal("attempted"),
     permissions: z.optional(z.object({ approval: z.string(), sandbox: z.string(), network: z.string() })),
   }),
+  // The session is free, but has no gate to submit through or events to follow. The sender posts the message itself.
+  z.object({ step: z.literal("gateless") }),
   z.object({ step: z.literal("accepted") }),
   z.object({ step: z.literal("persisted") }),
   z.object({

@@ -10,7 +10,8 @@ import { requireLaunchable } from "./target.ts";
 /** Queues a message in a live session, which answers with its own tools and permissions. */
 export async function askOpen(delivery: Delivery): Promise<PostedReply> {
   const { store, request, target, id, text, signal, progress } = delivery;
-  if (target.listing) return askHosted(delivery, target.listing);
+  const reply = target.listing && (await askHosted(delivery, target.listing));
+  if (reply) return reply;
   const { entry } = request.to;
   const { harness } = await entry.load();
   // A hardened turn holds the session open too, and takes no messages.

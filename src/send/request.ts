@@ -31,10 +31,11 @@ export function parseAddress(text: string): Address | undefined {
   return agent ? { agent, session } : undefined;
 }
 
+/** A message as an editor saved it or a tool printed it, made plain. */
 export function checkedMessage(text: string): string {
   if (Buffer.byteLength(text) > MOST_MESSAGE_BYTES) throw tooLarge();
   if (text.includes("\0")) throw notText();
-  const message = text
+  const message = Bun.stripANSI(text)
     .replace(/\r\n?/g, "\n")
     .replace(/^\s*\n/, "")
     .trimEnd();

@@ -30,7 +30,7 @@ export async function send({ store, request, signal, startedAt, onNotice }: Send
   const log = new LogEntry(store, request, id);
   const progress = new Progress();
   const text = envelope(id, request.from, request.message);
-  const outcome = await deliver({ store, request, id, text, signal, progress }, log).then(
+  const outcome = await deliver({ store, request, id, text, signal, progress, onNotice }, log).then(
     (reply): Outcome => ({ reply }),
     (error): Outcome => ({ failure: failureOf(signal.aborted ? signal.reason : error, "internal-error") }),
   );

@@ -11,6 +11,7 @@ export interface HardenedOptions
   /** The prompt is passing the gate. Until then, nothing has been sent. */
   onAdmit?(session: string): void;
   onEvent?(event: HarnessEvent): void;
+  onNotice?(text: string): void;
 }
 
 export interface HardenedResult extends Ending {
@@ -22,10 +23,10 @@ export interface HardenedResult extends Ending {
 
 /** Runs one hardened turn that belongs to no task: in `session`, or in a new one. It is read-only by default. */
 export async function runHardened(options: HardenedOptions): Promise<HardenedResult> {
-  const { store, mayWrite = false, isFork = false, onAdmit, onEvent, ...turn } = options;
+  const { store, mayWrite = false, isFork = false, onAdmit, onEvent, onNotice, ...turn } = options;
   let { session } = turn;
   let reply = "";
-  await using loan = await Loan.take(store, { ...turn, isFork });
+  await using loan = await Loan.take(store, { ...turn, isFork, onNotice });
   const ending = await new EngineTurn({
     ...turn,
     hardening: { mayWrite, isFork, keepOriginals: (originals) => loan.keep(originals) },

@@ -10,7 +10,10 @@ import type { Store } from "./store.ts";
 import { selectTask, type Task } from "./tasks.ts";
 
 export interface HeadlessOptions
-  extends Pick<EngineTurnOptions, "entry" | "prompt" | "model" | "approve" | "gateway" | "signal" | "onEvent"> {
+  extends Pick<
+    EngineTurnOptions,
+    "entry" | "prompt" | "model" | "approve" | "answer" | "gateway" | "signal" | "onEvent"
+  > {
   store: Store;
   task: Task;
   /** A hardened turn, which changes no file and so needs no hold on the checkout. */
@@ -38,7 +41,9 @@ async function runOnce({ store, task, readOnly, onNotice, ...options }: Headless
   const { entry } = options;
   const { directory } = task;
   const session = sessionOf(store, task.id, entry.name)?.nativeId;
-  await using loan = readOnly ? await Loan.take(store, { entry, directory, session, isFork: false }) : undefined;
+  await using loan = readOnly
+    ? await Loan.take(store, { entry, directory, session, isFork: false, onNotice })
+    : undefined;
   if (session) refuseIfBorrowed(store, entry.name, session);
 
   const turn: EngineTurn = new EngineTurn({

@@ -13,6 +13,8 @@ export interface LoanTerms {
   session?: string | undefined;
   /** A fork locks nothing, but may leave a copy to clear away. */
   isFork: boolean;
+  /** Told if the session could not be put back. */
+  onNotice?: ((text: string) => void) | undefined;
 }
 
 /** A session that a hardened turn has borrowed: the lock against a second writer, and the journal for putting it back. */
@@ -20,9 +22,10 @@ export class Loan implements AsyncDisposable {
   private constructor(
     private readonly store: Store,
     private readonly id: number,
+    private readonly onNotice: LoanTerms["onNotice"],
   ) {}
 
-  static async take(store: Store, { entry, directory, session, isFork }: LoanTerms): Promise<Loan> {
+  static async take(store: Store, { entry, directory, session, isFork, onNotice }: LoanTerms): Promise<Loan> {
     const problems = await returnAbandoned(store);
     return transact(store, () => {
       if (session && !isFork) {
@@ -40,7 +43,7 @@ export class Loan implements AsyncDisposable {
            VALUES ($harness, $session, $directory, $isFork, $pid, $started)`,
         )
         .run({ harness: entry.name, session: session ?? null, directory, isFork: Number(isFork), ...ownId() });
-      return new Loan(store, Number(lastInsertRowid));
+      return new Loan(store, Number(lastInsertRowid), onNotice);
     });
   }
 
@@ -55,6 +58,7 @@ export class Loan implements AsyncDisposable {
 
   /** An engine that crashed has not put the session back. If this fails too, Relay's next run tries again. */
   async [Symbol.asyncDispose](): Promise<void> {
-    await giveBack(this.store, this.id);
+    const problem = await giveBack(this.store, this.id);
+    if (problem) this.onNotice?.(problem);
   }
 }

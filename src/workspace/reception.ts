@@ -55,7 +55,8 @@ export class Reception {
     // A prompt for a busy session would join the user's turn, and one parked at the gate would take the user's next.
     while (this.submitting || !this.gate.isFreeFor(seat)) await orAbort(this.submitting ?? this.gate.change, signal);
     signal.throwIfAborted();
-    const submitted = tui.submit(message.text, { isInbound: true, signal });
+    if (seat.isGateless) return report({ step: "gateless" });
+    const submitted = orAbort(tui.submit(message.text, { isInbound: true, signal }), seat.stopSignal);
     this.submitting = Promise.allSettled([submitted]).then(() => (this.submitting = undefined));
     await submitted.catch((error) => Promise.reject(signal.aborted ? signal.reason : error));
     report({ step: "accepted" });

@@ -6,7 +6,7 @@ import { RelayError } from "../system/errors.ts";
 import { printable, shorten } from "../system/text.ts";
 import { Follower } from "../task/follower.ts";
 import { list, unlist } from "../task/listings.ts";
-import { refuseIfBorrowed } from "../task/loans.ts";
+import { borrowerOf, refuseIfBorrowed, returnAbandoned } from "../task/loans.ts";
 import { sessionOf } from "../task/sessions.ts";
 import { explain, type Store } from "../task/store.ts";
 import type { Task } from "../task/tasks.ts";
@@ -101,6 +101,10 @@ export class Seat {
     return this.stopping.signal.aborted;
   }
 
+  get stopSignal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
   show(): void {
     const { display } = this.options;
     display.show(this.pty);
@@ -158,7 +162,10 @@ export class Seat {
     const session = sessionOf(store, task.id, entry.name)?.nativeId;
     // In this order, either a send finds the listing or this finds its loan.
     this.advertise(session);
-    if (session) refuseIfBorrowed(store, entry.name, session);
+    if (session && borrowerOf(store, entry.name, session)) {
+      for (const problem of await returnAbandoned(store)) this.notice(problem);
+      refuseIfBorrowed(store, entry.name, session);
+    }
     const env = { RELAY_SEAT: this.mark };
     markChildren(this.scope, env);
     this.tui = await harness.host({
