@@ -1,9 +1,14 @@
+import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
+import { addAdapter } from "../../adapter/fixture.ts";
 import { eventually, Rig } from "../../rig/index.ts";
-import { Remote } from "./remote.ts";
+import { GATEWAY, MAIL, Remote } from "./remote.ts";
+
+/** Only on Linux can the OpenCode of a test that runs beside this one be told apart. */
+const CLOSED = process.platform === "linux" ? "closed" : expect.stringMatching(/closed|unknown/);
 
 // One session goes through all of these, so that its history can be compared with its events at the end.
 describe("opencode engine", () => {
@@ -13,12 +18,20 @@ describe("opencode engine", () => {
 
   beforeAll(async () => {
     rig = await Rig.create({
-      config: { opencode: { permission: { bash: { "*": "allow", "touch *": "ask" } } } },
+      config: {
+        opencode: {
+          permission: { bash: { "*": "allow", "touch *": "ask" }, relay_mail_list: "ask" },
+          provider: { scripted: { models: { other: {} } } },
+          // No call would get through, if this applied to the gateway.
+          experimental: { mcp_timeout: 1 },
+        },
+      },
       // Nothing listens there, and the model's address is exempt only because Relay's is.
-      env: { HTTP_PROXY: "http://127.0.0.1:9" },
+      env: { HTTP_PROXY: "http://127.0.0.1:9", OPENCODE_CONFIG_CONTENT: '{ "model": "scripted/other", }' },
     });
     engine = new Remote(rig);
-    await engine.call("connect", {});
+    expect(await engine.call("sessions")).toEqual([]);
+    await engine.call("connect", { gateway: GATEWAY });
   });
   afterAll(() => rig[Symbol.asyncDispose]());
 
@@ -51,7 +64,38 @@ describe("opencode engine", () => {
     expect(turnsIn(refused)).toMatchObject([{ outcome: "answered", calls: [] }]);
     await engine.run("RUN:`touch approved`");
     expect(["refused", "approved"].filter((name) => existsSync(join(rig.project, name)))).toEqual(["approved"]);
-    expect(rig.model.turns().at(-1)?.tools).not.toContain("question");
+  });
+
+  test("shows each tool call as it starts and ends, with bounded output and a diff", async () => {
+    const views = async (prompt: string) =>
+      (await engine.run(prompt)).flatMap((event) => (event.type === "tool-view" ? event.view : []));
+    expect(await views("RUN:`printf %20000s; false`")).toMatchObject([
+      { title: "printf %20000s; false", status: "running" },
+      { status: "failed", output: `${" ".repeat(16_000)}\n…` },
+    ]);
+    const [, written] = await views('CALL:write {"filePath":"new.txt","content":"one\\n"}');
+    expect(written).toMatchObject({ title: "write new.txt", status: "done", diff: expect.stringContaining("\n+one") });
+    const [, edited] = await views('CALL:edit {"filePath":"new.txt","oldString":"one","newString":"two"}');
+    expect(edited?.diff).toContain("-one\n+two");
+  });
+
+  test("passes on a question, and its answer", async () => {
+    const options = ["Red", "Blue"].map((label) => ({ label, description: "A color" }));
+    await engine.run(
+      `CALL:question ${JSON.stringify({ questions: [{ question: "Which?", header: "Pick", options }] })}`,
+    );
+    expect(rig.model.turns().at(-1)?.toolResult).toContain('"Which?"="Blue"');
+  });
+
+  test("gains an adapter's tools while it runs, under the user's approval and a person's yes", async () => {
+    await addAdapter(rig, "mail", { tools: { ...MAIL.tools, list: { run: '"listed"' } } });
+    const result = async (prompt: string) => {
+      expect(await engine.run(prompt)).toContainEqual({ type: "state", state: "needs-user" });
+      return rig.model.turns().at(-1)?.toolResult;
+    };
+    expect(await result("CALL:relay_mail_list {}")).toContain("not approved");
+    expect(await result('CALL:relay_mail_send {"text":"refused"}')).toContain("did not allow");
+    expect(await result('CALL:relay_mail_send {"text":"approved"}')).toBe("sent 1");
   });
 
   test("makes a turn of each queued prompt, and is idle only after the last", async () => {
@@ -127,21 +171,57 @@ describe("opencode engine", () => {
     expect(await engine.call("holds", session(), "tag2")).toBe(false);
   });
 
-  test("lets another Relay read its session, but not write to it", async () => {
-    const other = new Remote(rig);
-    await other.call("connect", { session: session() });
-    expect(await other.call("turns", session())).not.toBeEmpty();
-    await expect(other.call("submit", "hello")).rejects.toThrow(/is open in another Relay \(pid \d+\)/);
-    await expect(other.call("turns", "ses_gone")).rejects.toThrow("OpenCode has no session ses_gone.");
-    await other.close();
+  test("lets go of a session for another, with a model for each turn", async () => {
+    const { project } = rig;
+    const first = session();
+    await engine.call("use");
+    const ending = (await engine.run("another", { model: "scripted/scripted" })).at(-2);
+    expect(ending).toMatchObject({ type: "turn-ended", model: "scripted/scripted" });
+    expect(await engine.call("models")).toMatchObject([
+      { id: "scripted/scripted", isDefault: false },
+      { id: "scripted/other", isDefault: true },
+    ]);
+    expect(await engine.call("sessions", project)).toMatchObject([
+      { id: engine.session, title: "Scripted aside another", directory: project, presence: "open" },
+      { id: first, presence: CLOSED },
+    ]);
+    expect(await engine.call("sessions", rig.home)).toEqual([]);
+    expect(await engine.call("find", first.slice(0, -4))).toMatchObject([{ id: first }]);
+    expect(await engine.call("find", "se_")).toEqual([]);
+    await expect(engine.call("use", "ses_gone")).rejects.toThrow("OpenCode has no session ses_gone.");
   });
 
-  test("ends the agent's running command when it is closed", async () => {
+  test("reads a session that another OpenCode has open, but does not write to it", async () => {
+    const second = engine.session;
+    await engine.call("use", session());
+    const other = rig.spawn(["opencode", "run", "--session", second], {
+      stdin: "HOLD:outside",
+      env: { HTTP_PROXY: undefined },
+    });
+    await rig.model.waitFor("HOLD:outside");
+    expect(await engine.call("find", "ses_")).toMatchObject([
+      { id: second, presence: "open" },
+      { presence: "unknown" },
+    ]);
+    await engine.call("use", second);
+    expect(await engine.call("turns", second)).toHaveLength(2);
+    await expect(engine.call("submit", "hello")).rejects.toThrow(`another OpenCode (pid ${other.pid})`);
+    other.kill("SIGKILL");
+    await other.exited;
+  });
+
+  test("ends the agent's running command, and the gateway, when it is closed", async () => {
     await engine.call("submit", "RUN:`sleep 987`");
     await eventually(() => rig.processes("sleep 987").length > 0);
-    await engine.close();
-    await eventually(() => rig.processes(/sleep 987| serve /).length === 0);
-    expect(await new Remote(rig).call("sessions")).toMatchObject([{ presence: expect.not.stringMatching("open") }]);
+    await engine.call("dispose");
+    await eventually(() => rig.processes(/sleep 987| serve |bridge|relay mcp|__adapter/).length === 0);
+    expect(await engine.call("sessions")).toMatchObject([{ presence: CLOSED }, { presence: CLOSED }]);
+  });
+
+  test("reports a database of an unknown form", async () => {
+    using database = new Database(join(rig.home, ".local/share/opencode/opencode.db"));
+    database.run("PRAGMA busy_timeout = 10000; ALTER TABLE session RENAME COLUMN title TO name");
+    await expect(engine.call("sessions")).rejects.toThrow(/no such column: title\. Its schema may be newer/);
   });
 });
 

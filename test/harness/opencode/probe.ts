@@ -1,46 +1,74 @@
-// Runs inside a rig. Calls the methods that its standard input names, and prints their results and every event.
-import type { Engine } from "../../../src/harness/harness.ts";
+// Runs in a rig's terminal. Calls the methods that its socket names, and sends back their results and every event.
+import { connect } from "node:net";
+import { createInterface } from "node:readline";
+import type { Engine, EngineOptions, Listener, SubmitOptions, Tui } from "../../../src/harness/harness.ts";
 import { harness } from "../../../src/harness/opencode/index.ts";
 import { messageOf } from "../../../src/system/errors.ts";
+import { sweep } from "../../../src/system/sweep.ts";
+import { Pty } from "../../../src/terminal/pty.ts";
 
-const print = (line: object) => console.log(JSON.stringify(line));
-await using scope = new AsyncDisposableStack();
+interface Setting extends Pick<EngineOptions, "session" | "model" | "gateway"> {
+  directory?: string;
+  hardening?: { mayWrite: boolean; isFork: boolean };
+}
+
+// The watcher of a run starts its program again, to end what a SIGKILL left.
+if (Bun.argv[2] === "__sweep") await sweep().then(() => process.exit());
+
+const socket = connect(Bun.argv[2] ?? "");
+const print = (line: object) => void socket.write(`${JSON.stringify(line)}\n`);
+const scope = new AsyncDisposableStack();
 let engine: Engine;
+let tui: Tui | undefined;
 let handoff: string | undefined;
 
+const listener: Listener = {
+  emit: (event) => print({ event }),
+  async gate({ deliver }) {
+    if (handoff) await deliver({ tag: handoff, text: `<relay-handoff ${handoff}>\n</relay-handoff>` });
+    handoff = undefined;
+  },
+};
+const launch = { program: Bun.which("opencode") ?? "", directory: process.cwd(), scope, listener };
+
 export const methods = {
-  async connect(options: { session?: string; model?: string }) {
+  async connect({ hardening, ...setting }: Setting) {
     engine = await harness.connect({
-      ...options,
-      program: Bun.which("opencode") ?? "",
-      directory: process.cwd(),
-      scope,
+      ...launch,
+      ...setting,
       approve: async (request) => request.includes("approved"),
-      listener: {
-        emit: (event) => print({ event }),
-        async gate({ deliver }) {
-          if (handoff) await deliver({ tag: handoff, text: `<relay-handoff ${handoff}>\n</relay-handoff>` });
-          handoff = undefined;
-        },
-      },
+      answer: async (questions) => questions.map(({ choices }) => choices.slice(-1).map(({ label }) => label)),
+      hardening: hardening && { ...hardening, keepOriginals: (originals) => print({ kept: { originals } }) },
     });
+  },
+  async host({ gateway }: Setting) {
+    const pty = new Pty({ columns: process.stdout.columns, rows: process.stdout.rows });
+    pty.onOutput((output) => process.stdout.write(output, "latin1"));
+    process.stdin.setRawMode(true).on("data", (input) => pty.write(input.toString("latin1")));
+    tui = await harness.host({ ...launch, gateway, pty, args: [], gateless: false });
   },
   async queueHandoff(tag: string) {
     handoff = tag;
   },
-  submit: (text: string) => engine.submit(text),
+  submit: (text: string, options?: SubmitOptions) => (tui ?? engine).submit(text, options),
+  submitWithdrawn: (text: string) => (tui ?? engine).submit(text, { signal: AbortSignal.abort("Withdrawn.") }),
+  permissions: async () => tui?.permissions?.(),
   interrupt: () => engine.interrupt(),
+  use: (session?: string) => engine.use(session),
+  models: () => engine.models(),
   holds: (session: string, tag: string) => engine.holds(session, tag),
   turns: (session: string) => Array.fromAsync(engine.turns(session, (damage) => print({ damage }))),
   sessions: (directory?: string) => harness.sessions(directory),
+  find: (prefix: string) => harness.find(prefix),
+  restore: async (session: string, originals: string) => harness.restore?.({ ...launch, session, originals }),
+  dispose: () => scope.disposeAsync(),
 };
 
-for await (const line of console) {
-  if (!line) break;
+createInterface({ input: socket }).on("line", async (line) => {
   const { id, method, args } = JSON.parse(line);
   try {
     print({ id, result: await Reflect.apply(Reflect.get(methods, method), undefined, args) });
   } catch (error) {
     print({ id, error: messageOf(error) });
   }
-}
+});

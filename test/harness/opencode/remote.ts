@@ -1,21 +1,42 @@
+import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import type { HarnessEvent } from "../../../src/harness/events.ts";
-import type { Command, Rig } from "../../rig/index.ts";
+import type { SubmitOptions } from "../../../src/harness/harness.ts";
+import { eventually, type Rig, type Terminal } from "../../rig/index.ts";
 import type { methods } from "./probe.ts";
 
 type Methods = typeof methods;
 
+export const GATEWAY = { command: ["relay", "mcp"], env: {} };
+/** An adapter whose one tool needs a person's yes. */
+export const MAIL = { tools: { send: { irreversible: true, run: '"sent " + ++count' } } };
+
 /** The OpenCode harness in a process of the rig's, where it finds the rig's home. */
 export class Remote {
-  private readonly probe: Command;
+  readonly terminal: Terminal;
+  readonly events: HarnessEvent[] = [];
+  /** What each call of `keepOriginals` was given. */
+  readonly kept: (string | undefined)[] = [];
+  private readonly socket = Promise.withResolvers<Socket>();
+  private readonly replies = new Map<number, { result: never; error?: string }>();
   private calls = 0;
 
   constructor(rig: Rig) {
-    this.probe = rig.spawn([process.execPath, join(import.meta.dir, "probe.ts")]);
+    const path = join(rig.tmp, crypto.randomUUID().slice(0, 8));
+    const server = createServer((socket) => {
+      server.close();
+      this.socket.resolve(socket);
+      createInterface({ input: socket })
+        .on("line", (line) => this.receive(line))
+        .on("error", () => {});
+    }).listen(path);
+    this.terminal = rig.terminal([process.execPath, join(import.meta.dir, "probe.ts"), path]);
   }
 
-  get events(): HarnessEvent[] {
-    return this.lines.flatMap(({ event }) => event ?? []);
+  /** The session of the newest message. */
+  get session(): string {
+    return this.events.findLast((event) => event.type === "message")?.session ?? "";
   }
 
   async call<Name extends keyof Methods>(
@@ -23,33 +44,29 @@ export class Remote {
     ...args: Parameters<Methods[Name]>
   ): Promise<Awaited<ReturnType<Methods[Name]>>> {
     const id = ++this.calls;
-    const reply = () => this.lines.find((line) => line.id === id);
-    this.probe.write(`${JSON.stringify({ id, method, args })}\n`);
-    await this.probe.waitFor(() => reply() !== undefined);
-    if (reply().error) throw new Error(reply().error);
-    return reply().result;
+    (await this.socket.promise).write(`${JSON.stringify({ id, method, args })}\n`);
+    const { result, error } = await eventually(() => this.replies.get(id));
+    if (error) throw new Error(error);
+    return result;
   }
 
   /** Waits until this is the newest state. */
   async reaches(state: string): Promise<void> {
-    await this.probe.waitFor(() => this.events.findLast((event) => event.type === "state")?.state === state);
+    await eventually(() => this.events.findLast((event) => event.type === "state")?.state === state);
   }
 
   /** Runs a prompt to its end, and gives the events that it caused. */
-  async run(prompt: string): Promise<HarnessEvent[]> {
+  async run(prompt: string, options: SubmitOptions = {}): Promise<HarnessEvent[]> {
     const before = this.events.length;
-    await this.call("submit", prompt);
+    await this.call("submit", prompt, options);
     await this.reaches("idle");
     return this.events.slice(before);
   }
 
-  async close(): Promise<void> {
-    this.probe.closeStdin();
-    await this.probe.exited;
-  }
-
-  private get lines() {
-    const whole = this.probe.stdout.split("\n").slice(0, -1);
-    return whole.map((line) => JSON.parse(line));
+  private receive(line: string): void {
+    const { event, kept, id, ...reply } = JSON.parse(line);
+    if (event) this.events.push(event);
+    else if (kept) this.kept.push(kept.originals);
+    else this.replies.set(id, reply);
   }
 }

@@ -1,27 +1,32 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { addAdapter } from "../../adapter/fixture.ts";
 import { opencode, runCommand } from "../../drivers/opencode.ts";
 import { eventually, READY, Rig, type Terminal } from "../../rig/index.ts";
-import { Remote } from "./remote.ts";
+import { GATEWAY, MAIL, Remote } from "./remote.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==";
 const harnesses = ["codex", "opencode"] as const;
-const twoModels = { provider: { scripted: { models: { other: {} } } } };
 
 async function switchTo(terminal: Terminal, harness: (typeof harnesses)[number]): Promise<void> {
   terminal.press("ctrl+q");
   await terminal.waitFor(READY[harness]);
 }
 
-async function ask(terminal: Terminal, prompt: string, reply = `echo ${prompt.toLowerCase()}`): Promise<void> {
+async function ask(
+  terminal: Terminal,
+  prompt: string,
+  reply: string | RegExp = `echo ${prompt.toLowerCase()}`,
+): Promise<void> {
   await terminal.submit(prompt);
   await terminal.waitFor(reply);
   await terminal.waitForGone(/esc (to )?interrupt/);
 }
 
-test("opencode takes the arguments that attach lacks, beside the user's own TUI configuration", async () => {
-  await using rig = await Rig.create({ config: { opencode: twoModels }, env: { HTTP_PROXY: "http://127.0.0.1:9" } });
+test("opencode takes the arguments that attach lacks, mentions attachments, and stays in its task under a sub-agent", async () => {
+  const config = { provider: { scripted: { models: { other: {} } } }, permission: { bash: "ask" } };
+  await using rig = await Rig.create({ config: { opencode: config }, env: { HTTP_PROXY: "http://127.0.0.1:9" } });
   const folder = join(rig.home, "mine");
   mkdirSync(folder);
   writeFileSync(
@@ -44,23 +49,47 @@ test("opencode takes the arguments that attach lacks, beside the user's own TUI 
   for (const path of ["/session", "/global/event"]) {
     for (const headers of [{}, guess]) expect((await fetch(proxy + path, { headers, proxy: false })).status).toBe(401);
   }
+
+  writeFileSync(join(rig.project, "photo.png"), Buffer.from(PIXEL, "base64"));
+  first.paste(join(rig.project, "photo.png"));
+  await first.waitFor("[Image 1]");
+  await ask(first, "MARK-photo", /first words[\s\S]*▣[\s\S]*MARK-photo[\s\S]*▣/);
+  const task = { description: "Look", prompt: "inner work", subagent_type: "explore" };
+  await ask(first, `CALL:task ${JSON.stringify(task)}`, "tool finished");
+  first.press("ctrl+x", "down");
+  await first.waitFor("echo inner work");
+  first.press("up");
+  await first.waitFor("tool finished");
+  await ask(first, "MARK-after");
   await opencode.quit(first);
   await first.exited;
+  const { stdout: history } = await rig.run(["relay", "history"]);
+  expect(history).toMatch(/MARK-photo[\s\S]*MARK-after/);
+  expect(history).toContain("photo.png");
+  expect(history).not.toContain("echo inner work");
 
   // A resumed session keeps its agent, and the argument wins over its model.
-  const second = rig.terminal(["relay", "opencode", "--", "-c", "-m", "scripted/scripted", "--prompt", "again"]);
-  await second.waitFor(/echo again[\s\S]*▣ +Plan · scripted · \d/);
-  expect(rig.model.turns().map(({ model }) => model)).toEqual(["other", "scripted"]);
+  const again = ["-c", "--fork", "--auto", "-m", "scripted/scripted", "--prompt", "RUN:`touch unasked`"];
+  const second = rig.terminal(["relay", "opencode", "--", ...again]);
+  await second.waitFor(/MARK-after[\s\S]*tool finished[\s\S]*▣ +Plan · scripted · \d/);
+  expect(existsSync(join(rig.project, "unasked"))).toBe(true);
+  expect(await new Remote(rig).call("sessions")).toMatchObject([
+    { title: expect.stringContaining("fork"), presence: "open" },
+    { presence: expect.not.stringMatching("open") },
+  ]);
   await opencode.quit(second);
   await second.exited;
 
   await rig.terminal(["relay", "opencode", "--", "--agent", "nobody"]).waitFor('no primary agent called "nobody"');
 });
 
-test("opencode gates commands, the shell and compaction, and follows /undo and /redo", async () => {
+test("opencode gates commands, the shell and compaction, follows /undo and /redo, and repaints a dialog and an editor", async () => {
   const command = { greet: { description: "Say hello", template: "Greet $ARGUMENTS" } };
   await using rig = await Rig.create({ harnesses, config: { opencode: { command } } });
-  const terminal = rig.terminal(["relay", "opencode"]);
+  const editor = join(rig.bin, "editor");
+  const script = `draw() { printf '\\033[2J\\033[HEditing'; }; trap draw WINCH; draw; head -n 1 <&0 & until wait; do :; done`;
+  writeFileSync(editor, `#!/bin/bash\nprintf '\\033[?1049h'; ${script}; printf '\\033[?1049l'\n`, { mode: 0o700 });
+  const terminal = rig.terminal(["relay", "opencode"], { env: { EDITOR: editor } });
   await terminal.waitFor(READY.opencode);
   await ask(terminal, "MARK-first");
   await switchTo(terminal, "codex");
@@ -99,57 +128,7 @@ test("opencode gates commands, the shell and compaction, and follows /undo and /
   await terminal.waitForGone("reverted");
   await switchTo(terminal, "codex");
   await ask(terminal, "RECALL again", "recalled [first codex undone]");
-});
-
-test("opencode mentions attachments, stays in its task while a sub-agent is shown, and forks", async () => {
-  await using rig = await Rig.create({ config: { opencode: { permission: { bash: "ask" } } } });
-  writeFileSync(join(rig.project, "photo.png"), Buffer.from(PIXEL, "base64"));
-  const first = rig.terminal(["relay", "opencode"]);
-  await first.waitFor(READY.opencode);
-  first.paste(join(rig.project, "photo.png"));
-  await first.waitFor("[Image 1]");
-  await ask(first, "MARK-photo", "▣");
-  const task = { description: "Look", prompt: "inner work", subagent_type: "general" };
-  await ask(first, `CALL:task ${JSON.stringify(task)}`, "tool finished");
-  first.press("ctrl+x", "down");
-  await first.waitFor("echo inner work");
-  first.press("up");
-  await first.waitFor("tool finished");
-  await ask(first, "MARK-after");
-  await opencode.quit(first);
-  await first.exited;
-  const { stdout: history } = await rig.run(["relay", "history"]);
-  expect(history).toMatch(/MARK-photo[\s\S]*MARK-after/);
-  expect(history).toContain("photo.png");
-  expect(history).not.toContain("echo inner work");
-
-  const second = rig.terminal(["relay", "opencode", "--", "-c", "--fork", "--auto", "--prompt", "RUN:`touch unasked`"]);
-  await eventually(() => existsSync(join(rig.project, "unasked")));
-  await second.waitFor("MARK-after");
-  expect(await new Remote(rig).call("sessions")).toMatchObject([
-    { title: expect.stringContaining("fork"), presence: "open" },
-    { presence: "unknown" },
-  ]);
-});
-
-test("opencode without a provider shows its sign-in, which what was typed early does not answer", async () => {
-  await using rig = await Rig.create({ config: { opencode: { enabled_providers: [] } } });
-  const terminal = rig.terminal(["relay", "opencode"]);
-  await terminal.waitFor("Starting OpenCode");
-  terminal.type("early");
-  // OpenCode can draw the dialog before it has loaded its plugins, but not the composer behind it.
-  expect(await terminal.waitFor(/Connect a provider +esc[\s\S]*Ask anything/)).not.toContain("early");
-  terminal.press("escape");
-  await terminal.waitFor(/┃ +early/);
-});
-
-test("opencode repaints a dialog, and an external editor", async () => {
-  await using rig = await Rig.create({ harnesses });
-  const editor = join(rig.bin, "editor");
-  const script = `draw() { printf '\\033[2J\\033[HEditing'; }; trap draw WINCH; draw; head -n 1 <&0 & until wait; do :; done`;
-  writeFileSync(editor, `#!/bin/bash\nprintf '\\033[?1049h'; ${script}; printf '\\033[?1049l'\n`, { mode: 0o700 });
-  const terminal = rig.terminal(["relay", "opencode"], { env: { EDITOR: editor } });
-  await terminal.waitFor(READY.opencode);
+  await switchTo(terminal, "opencode");
 
   await runCommand(terminal, "/themes", "Switch theme");
   await terminal.waitFor(/Themes +esc/);
@@ -168,4 +147,48 @@ test("opencode repaints a dialog, and an external editor", async () => {
   expect(await terminal.waitFor("typed")).not.toContain("^[");
   terminal.press("enter");
   await terminal.waitFor(READY.opencode);
+});
+
+test("opencode without a provider shows its sign-in, which what was typed early does not answer", async () => {
+  await using rig = await Rig.create({ config: { opencode: { enabled_providers: [] } } });
+  const terminal = rig.terminal(["relay", "opencode"]);
+  await terminal.waitFor("Starting OpenCode");
+  terminal.type("early");
+  // OpenCode can draw the dialog before it has loaded its plugins, but not the composer behind it.
+  expect(await terminal.waitFor(/Connect a provider +esc[\s\S]*Ask anything/)).not.toContain("early");
+  terminal.press("escape");
+  await terminal.waitFor(/┃ +early/);
+});
+
+test("opencode asks for the gateway in a dialog, and takes a message around a draft and a running turn", async () => {
+  await using rig = await Rig.create({ config: { opencode: { permission: { edit: "ask" } } } });
+  await addAdapter(rig, "mail", MAIL);
+  const tui = new Remote(rig);
+  const { terminal } = tui;
+  await tui.call("host", { gateway: GATEWAY });
+  await eventually(() => tui.events.some((event) => event.type === "startup" && event.phase === "ready"));
+  expect(await tui.call("permissions")).toMatchObject({ approval: "bash: allow, edit: ask", sandbox: "none" });
+  terminal.type("half a line");
+  await terminal.waitFor("half a line");
+
+  const answer = async (...keys: string[]) => {
+    await tui.call("submit", 'CALL:relay_mail_send {"text":"to Ann"}');
+    await terminal.waitFor(/Allow this once[\s\S]*cannot be undone[\s\S]*to Ann/);
+    await tui.reaches("needs-user");
+    terminal.press(...keys);
+    await tui.reaches("idle");
+    await terminal.waitForGone("Allow this once");
+    return rig.model.turns().at(-1)?.toolResult;
+  };
+  expect(await answer("enter")).toContain("did not allow");
+  expect(await answer("escape")).toContain("did not allow");
+  expect(await answer("down", "enter")).toBe("sent 1");
+
+  await tui.call("submit", "RUN:`true` HOLD:busy");
+  const queued = tui.call("submit", "/afterwards @file", { isInbound: true });
+  await expect(tui.call("submitWithdrawn", "never")).rejects.toThrow("Withdrawn.");
+  rig.model.release("busy");
+  await queued;
+  expect(await terminal.waitFor(/tool finished[\s\S]*echo \/afterwards @file/)).toContain("half a line");
+  expect(rig.model.turns().at(-2)).toMatchObject({ prompt: "RUN:`true` HOLD:busy", toolResult: expect.any(String) });
 });

@@ -19,7 +19,10 @@ export function attachGateway(scope: AsyncDisposableStack, gateway: GatewayComma
   const bridge = join(folder, "bridge.ts");
   const socket = join(folder, "s");
   writeFileSync(bridge, String(source), { mode: 0o600 });
-  writeFileSync(join(folder, "gateway.json"), JSON.stringify({ ...gateway, socket }), { mode: 0o600 });
+  // An OpenCode that the gateway starts must not inherit this one's gateway.
+  const { OPENCODE_CONFIG_CONTENT = "" } = process.env;
+  const env = { OPENCODE_CONFIG_CONTENT, ...gateway.env };
+  writeFileSync(join(folder, "gateway.json"), JSON.stringify({ ...gateway, env, socket }), { mode: 0o600 });
   // Whoever reaches this socket can put a question, but never answer one.
   const listener = Bun.serve({
     unix: socket,
@@ -38,6 +41,6 @@ export function attachGateway(scope: AsyncDisposableStack, gateway: GatewayComma
     environment: { BUN_BE_BUN: "1" },
     timeout: SILENCE_MS,
   };
-  const own = parseConfig(process.env.OPENCODE_CONFIG_CONTENT ?? "", "OPENCODE_CONFIG_CONTENT");
+  const own = parseConfig(OPENCODE_CONFIG_CONTENT, "OPENCODE_CONFIG_CONTENT");
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, mcp: { ...Object(own.mcp), relay } }) };
 }
