@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
 
-const FULL_CONTROL = "This amounts to full control of your account.";
+export const FULL_CONTROL = "This amounts to full control of your account.";
 
 /** What a person grants by accepting a manifest, in plain sentences. */
 export function permissionsOf({ needs, dependencies, resident }: Manifest, isShipped = false): string[] {

@@ -1,0 +1,71 @@
+import type { Ending, HarnessEvent } from "../../harness/events.ts";
+import { type HarnessEntry, harnessNamed, harnessNames, installedOf, programOf } from "../../harness/registry.ts";
+import { RelayError, sentenceIn } from "../../system/errors.ts";
+import { runHardened } from "../../task/hardened.ts";
+import { openStore } from "../../task/store.ts";
+import type { Brief } from "./brief.ts";
+import type { GenerationEvent } from "./events.ts";
+
+/** The one session that plans, writes and repairs an adapter. No harness runs between its turns. */
+export class Author {
+  private readonly entry: HarnessEntry;
+  private session: string | undefined;
+
+  constructor(
+    private readonly brief: Pick<Brief, "harness" | "model">,
+    private readonly signal: AbortSignal,
+    private readonly onEvent: (event: GenerationEvent) => void,
+  ) {
+    this.entry = harnessNamed(brief.harness ?? installedOf(harnessNames)[0]);
+    programOf(this.entry);
+  }
+
+  get label(): string {
+    return this.entry.label;
+  }
+
+  /** Gives the reply of a turn that can only read. */
+  read(directory: string, prompt: string): Promise<string> {
+    return this.turn(directory, prompt, false);
+  }
+
+  async write(directory: string, prompt: string): Promise<void> {
+    await this.turn(directory, prompt, true);
+  }
+
+  private async turn(directory: string, prompt: string, mayWrite: boolean): Promise<string> {
+    const { entry, session, signal } = this;
+    using store = openStore();
+    const result = await runHardened({
+      store,
+      entry,
+      directory,
+      session,
+      prompt,
+      mayWrite,
+      model: this.brief.model || undefined,
+      signal,
+      onEvent: (event) => this.follow(event),
+      onNotice: (text) => this.onEvent({ type: "notice", text }),
+    });
+    this.session = result.session;
+    signal.throwIfAborted();
+    if (result.outcome === "answered") return result.reply;
+    throw new RelayError(
+      `${this.label} ${failureOf(result)}.`,
+      "Nothing was installed. Try again, or with another harness or model.",
+    );
+  }
+
+  private follow(event: HarnessEvent): void {
+    if (event.type === "text" || event.type === "tool-view") this.onEvent(event);
+    else if (event.type === "state" && event.state === "retrying") {
+      this.onEvent({ type: "notice", text: `${this.label} is retrying.` });
+    }
+  }
+}
+
+function failureOf({ outcome, error = "it gave no reason" }: Ending): string {
+  if (outcome === "limited") return "has hit a usage limit";
+  return outcome === "interrupted" ? "was interrupted" : `failed: ${sentenceIn(error)}`;
+}

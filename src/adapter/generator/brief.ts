@@ -1,0 +1,42 @@
+import { RelayError } from "../../system/errors.ts";
+import { adapterName } from "../manifest.ts";
+import { type AdapterRecord, isInstalled, recordOf } from "../records.ts";
+import { shippedNames } from "../shipped.ts";
+
+/** What a person asks of the generator. */
+export interface Brief {
+  name: string;
+  /** What the adapter should do, or what should change in it. */
+  request: string;
+  /** Whether `name` is an installed adapter to change, and not a new one. */
+  isImprovement: boolean;
+  /** By default the first that is installed, in the registry's order. */
+  harness?: string | undefined;
+  model?: string | undefined;
+  /** The application's documentation: a file or a folder. */
+  docs?: string | undefined;
+}
+
+const MAX_WORDS_LENGTH = 20_000;
+
+/** Validates a brief, and gives the installed adapter that it would replace, if it is an improvement. */
+export function recordBehind({ name, request, isImprovement }: Brief): AdapterRecord | undefined {
+  const [issue] = adapterName.safeParse(name).error?.issues ?? [];
+  if (issue) throw new RelayError(`"${name}" cannot be an adapter's name.`, `${issue.message}.`);
+  requireWords(request);
+  if (shippedNames.includes(name)) {
+    throw new RelayError(`An adapter called ${name} ships with Relay.`, "Generate a new one under another name.");
+  }
+  if (isImprovement) return recordOf(name);
+  if (!isInstalled(name)) return undefined;
+  throw new RelayError(
+    `An adapter called ${name} is already installed.`,
+    `Change it with \`relay adapter improve ${name} "…"\`, or choose another name.`,
+  );
+}
+
+export function requireWords(words: string): void {
+  if (!words.trim()) throw new RelayError("The request is empty.", "Say in a sentence what you want.");
+  if (words.length <= MAX_WORDS_LENGTH) return;
+  throw new RelayError(`The request is over ${MAX_WORDS_LENGTH} characters.`, "Give long material as documentation.");
+}
