@@ -6,7 +6,7 @@ import { unavailable } from "./locks.ts";
 import { Notices } from "./notices.ts";
 import { type Overrides, providersOf, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
-import { anything, type Id, parseMessage, settings, type Thread, withThread, withThreadId } from "./protocol.ts";
+import { anything, type Id, opened, parseMessage, type Thread, withThreadId } from "./protocol.ts";
 import { Reloader } from "./reloader.ts";
 import type { Reply } from "./rpc.ts";
 import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
@@ -95,9 +95,9 @@ export class TuiProxy {
     const overrides = isTemporary ? providersOf(this.overrides) : this.overrides;
     const message = { ...call.message, params: withOverrides(params, overrides, this.options.directory) };
     this.codex.server.call(message, (reply) => {
-      const thread = reply.read(withThread)?.thread;
-      const initial = reply.read(settings);
-      if (thread && initial) this.codex.activity.settings.set(thread.id, initial);
+      const result = reply.read(opened);
+      const thread = result?.thread;
+      if (result) this.codex.activity.settings.set(result.thread.id, result);
       if (source) this.checkLaunch(source, reply);
       call.client.send(reply.addressedTo(call.id));
       if (thread && (isUsers || isTemporary)) this.threads.opened(thread, source && (stored ?? thread).cwd);
