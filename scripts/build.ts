@@ -3,6 +3,7 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import shippedFiles from "../src/adapter/shipped-files.ts";
+import assets from "../src/web/assets.ts";
 
 const [target] = Bun.argv.slice(2);
 if (!target) throw new Error("Name the executable to write.");
@@ -25,9 +26,10 @@ try {
       // Relay mostly passes bytes on. Only loops that are really hot should pay the JIT compilers' 7 MB.
       jitPolicy: 200,
     },
-    // The shipped adapters travel as text, which is written out when one is enabled.
+    // The shipped adapters travel as text, which is written out when one is enabled. The page travels built.
     files: {
       [join(import.meta.dir, "../src/adapter/shipped-files.ts")]: `export default ${JSON.stringify(shippedFiles)}`,
+      [join(import.meta.dir, "../src/web/assets.ts")]: `export default ${JSON.stringify(assets)}`,
     },
     format: "esm",
     bytecode: true,

@@ -43,7 +43,10 @@ const FLIPPED = `flip CROSS JOIN turn ON turn.id = flip.turn
 
 /** Null stands for a session that does not exist yet. */
 export function backlogOf(store: Store, task: string, session: Session | null): Backlog {
-  const range = rangeOf(store, task, session);
+  return backlogIn(store, rangeOf(store, task, session));
+}
+
+function backlogIn(store: Store, range: Range): Backlog {
   const { restored, withdrawn } = flippedIn(store, range);
   const fresh = store
     .query<{ turns: number; messages: number; harnesses: string | null }, Range>(
@@ -60,11 +63,10 @@ export function backlogOf(store: Store, task: string, session: Session | null): 
 
 /** The same store always gives the same text, so what `relay handoff` prints is what the gate delivers. */
 export function dueHandoff(store: Store, task: string, session: Session | null): DueHandoff | undefined {
-  const { turnCount, messageCount, withdrawnCount } = backlogOf(store, task, session);
+  const range = rangeOf(store, task, session);
+  const { turnCount, messageCount, withdrawnCount } = backlogIn(store, range);
   if (turnCount + withdrawnCount === 0) return undefined;
 
-  const range = rangeOf(store, task, session);
-  const { restored, withdrawn } = flippedIn(store, range);
   const { throughTurn } = range;
   const throughFlip = numberFrom(
     store,
@@ -75,6 +77,37 @@ export function dueHandoff(store: Store, task: string, session: Session | null):
   const tag = Bun.hash(
     `${task} ${afterTurn} ${range.seenTurn} ${range.seenFlip} ${throughTurn} ${throughFlip}`,
   ).toString(36);
+  return { tag, text: frameRange(store, range, tag, messageCount), afterTurn, throughTurn, throughFlip };
+}
+
+/** The handoff that a session was given just ahead of one of its turns. */
+export function handoffBefore(store: Store, turn: number): number | undefined {
+  return store
+    .query<{ id: number }, [number]>(
+      `SELECT handoff.id FROM turn CROSS JOIN handoff ON handoff.session = turn.session
+       WHERE turn.id = ? AND held AND throughTurn < turn.id AND throughTurn >= (
+         SELECT coalesce(max(id), 0) FROM turn AS own WHERE session = turn.session AND withdrawn = 0 AND id < turn.id
+       ) ORDER BY handoff.id DESC`,
+    )
+    .get(turn)?.id;
+}
+
+/** Its text is not kept, so it is framed again. It differs from what was delivered only by turns undone since. */
+export function deliveredHandoff(store: Store, id: number): string | undefined {
+  const range = store
+    .query<Range & { tag: string }, [number]>(
+      `SELECT task, own.session, own.tag, own.throughTurn,
+         coalesce(seen.throughTurn, 0) AS seenTurn, coalesce(seen.throughFlip, 0) AS seenFlip
+       FROM handoff AS own JOIN session ON session.id = own.session
+       LEFT JOIN handoff AS seen ON seen.session = own.session AND seen.held AND seen.id < own.id
+       WHERE own.id = ? ORDER BY seen.id DESC LIMIT 1`,
+    )
+    .get(id);
+  return range ? frameRange(store, range, range.tag, backlogIn(store, range).messageCount) : undefined;
+}
+
+function frameRange(store: Store, range: Range, tag: string, messageCount: number): string {
+  const { restored, withdrawn } = flippedIn(store, range);
   const opening = restored[0] ?? store.query<TurnRow, Range>(`SELECT * FROM ${NEW} ORDER BY id LIMIT 1`).get(range);
 
   function* newestFirst(): Generator<Turn> {
@@ -85,14 +118,13 @@ export function dueHandoff(store: Store, task: string, session: Session | null):
     for (const row of restored.toReversed()) yield readTurn(store, row);
   }
 
-  const text = frameHandoff({
+  return frameHandoff({
     tag,
     opening: opening ? readTurn(store, opening) : undefined,
     newestFirst: newestFirst(),
     messageCount,
     withdrawn: withdrawn.map((row) => readTurn(store, row)),
   });
-  return { tag, text, afterTurn, throughTurn, throughFlip };
 }
 
 /** Written ahead of the delivery. Until a turn follows it, `checkHandoffs` asks the session whether it arrived. */

@@ -29,7 +29,7 @@ export interface TurnRow {
   messageCount: number;
 }
 
-const TITLE_LENGTH = 60;
+export const TITLE_LENGTH = 60;
 
 /** A task's turns, oldest first, one in memory at a time. Withdrawn ones are left out. */
 export function* historyOf(store: Store, task: string, fromTurn = 0): Generator<Turn> {

@@ -1,0 +1,44 @@
+import { once } from "node:events";
+import { RelayError } from "../../system/errors.ts";
+import { realDirectory } from "../../task/checkout.ts";
+import { openStore } from "../../task/store.ts";
+import { serveWeb } from "../../web/server.ts";
+import { runTurn } from "../adapter/turn.ts";
+import { endingSignal } from "../ending.ts";
+import { gatewayFor } from "../gateway.ts";
+import { note, print } from "../output.ts";
+import { readSettings, settingIn } from "../settings/file.ts";
+import { ring } from "../settings/schema.ts";
+import type { Options } from "../table.ts";
+
+export async function run([path = "."]: string[], options: Options): Promise<void> {
+  const directory = realDirectory(path);
+  const port = parsePort(options.port ?? "0");
+  const ended = once(endingSignal(), "abort");
+  await using scope = new AsyncDisposableStack();
+  const newLink = serveWeb({
+    store: openStore(),
+    directory,
+    port,
+    ring: settingIn(readSettings(), ring),
+    gateway: (folder) => gatewayFor(folder, readSettings()),
+    runTurn,
+    scope,
+  });
+
+  print(newLink());
+  note("The link works once. Press Enter for another, and Ctrl+C to stop.");
+  process.stdin.on("data", () => print(newLink()));
+  if (options.open) openBrowser(newLink()).catch(() => note("No browser could be opened, so open the link yourself."));
+  await ended;
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new RelayError(`"${text}" is not a port.`, "Give --port a number up to 65535, or leave it out.");
+}
+
+async function openBrowser(link: string): Promise<void> {
+  const { default: open } = await import("open");
+  await open(link);
+}

@@ -1,0 +1,121 @@
+import type { HarnessEvent } from "../../harness/events.ts";
+import type { Engine, EngineOptions, GatewayCommand, Model } from "../../harness/harness.ts";
+import { type HarnessEntry, programOf } from "../../harness/registry.ts";
+import { RelayError } from "../../system/errors.ts";
+
+/** An engine takes hundreds of megabytes, and reads the user's configuration only as it starts. */
+const IDLE_MS = 10 * 60_000;
+
+/** One long-running engine for each harness and directory, which the tasks there take turns to use. */
+export class Engines implements AsyncDisposable {
+  private readonly running = new Map<string, SharedEngine>();
+
+  constructor(private readonly gatewayFor: (directory: string) => GatewayCommand | undefined) {}
+
+  /** The same harness, except that connecting borrows the running engine until the connection's scope ends. */
+  shared(entry: HarnessEntry): HarnessEntry {
+    const connect = (options: EngineOptions) => this.engineOf(entry, options.directory).lend(options);
+    return { ...entry, load: async () => ({ harness: { ...(await entry.load()).harness, connect } }) };
+  }
+
+  models(entry: HarnessEntry, directory: string): Promise<Model[]> {
+    return this.engineOf(entry, directory).models();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.running.values().map((engine) => engine.stop()));
+  }
+
+  private engineOf(entry: HarnessEntry, directory: string): SharedEngine {
+    const key = `${entry.name} ${directory}`;
+    if (this.running.get(key)?.isStopped) this.running.delete(key);
+    return this.running.getOrInsertComputed(key, () => new SharedEngine(entry, directory, this.gatewayFor(directory)));
+  }
+}
+
+class SharedEngine {
+  private readonly scope = new AsyncDisposableStack();
+  private readonly engine: Promise<Engine>;
+  private readonly idleTimer = setTimeout(() => this.borrower || this.stop(), IDLE_MS);
+  private borrower: EngineOptions | undefined;
+  private isWorking = false;
+  private listed: Promise<Model[]> | undefined;
+  private stopped: Promise<void> | undefined;
+
+  constructor(entry: HarnessEntry, directory: string, gateway: GatewayCommand | undefined) {
+    this.engine = entry.load().then(({ harness }) =>
+      harness.connect({
+        program: programOf(entry),
+        directory,
+        gateway,
+        scope: this.scope,
+        approve: async (request) => (await this.borrower?.approve(request)) ?? false,
+        answer: async (questions) => this.borrower?.answer?.(questions),
+        listener: {
+          emit: (event) => this.receive(event),
+          gate: async (prompt) => {
+            if (!this.borrower) throw new RelayError("The turn has been stopped.", "Send the prompt again.");
+            await this.borrower.listener.gate(prompt);
+          },
+        },
+      }),
+    );
+    this.engine.catch(() => this.stop());
+  }
+
+  get isStopped(): boolean {
+    return this.stopped !== undefined;
+  }
+
+  models(): Promise<Model[]> {
+    this.listed ??= this.engine.then((engine) => engine.models());
+    this.listed.catch(() => {
+      this.listed = undefined;
+    });
+    return this.listed;
+  }
+
+  async lend(borrower: EngineOptions): Promise<Engine> {
+    const { scope, session } = borrower;
+    let isReady = false;
+    scope.defer(() => this.takeBack(isReady));
+    this.borrower = borrower;
+    const engine = await this.engine;
+    await engine.use(session);
+    const model = borrower.model === null && session ? await this.defaultModel() : (borrower.model ?? undefined);
+    isReady = true;
+    return {
+      turns: (id, onDamage) => engine.turns(id, onDamage),
+      holds: (id, tag) => engine.holds(id, tag),
+      submit: (text, options) => engine.submit(text, { model, ...options }),
+      interrupt: () => engine.interrupt(),
+      use: (id) => engine.use(id),
+      models: () => this.models(),
+    };
+  }
+
+  stop(): Promise<void> {
+    clearTimeout(this.idleTimer);
+    this.stopped ??= this.scope.disposeAsync();
+    return this.stopped;
+  }
+
+  /** Lets the session go, for a TUI to open. An engine that was left in the middle of something is not used again. */
+  private async takeBack(wasReady: boolean): Promise<void> {
+    this.borrower = undefined;
+    if (!wasReady || this.isWorking || this.isStopped) return this.stop();
+    this.idleTimer.refresh();
+    await (await this.engine).use(undefined).catch(() => this.stop());
+  }
+
+  private async defaultModel(): Promise<string | undefined> {
+    return (await this.models()).find(({ isDefault }) => isDefault)?.id;
+  }
+
+  private receive(event: HarnessEvent): void {
+    if (event.type === "state") this.isWorking = event.state !== "idle";
+    this.borrower?.listener.emit(event);
+    // With no borrower there is no hold on the checkout, so no work may run.
+    if (event.type === "failed" || (this.isWorking && !this.borrower)) void this.stop();
+  }
+}

@@ -1,0 +1,78 @@
+import type { Ending, ToolView } from "../harness/events.ts";
+import type { Question } from "../harness/harness.ts";
+
+/**
+ * All that is not in the store. The server and each page apply the same changes to it, and a page that connects is
+ * sent the whole, so a reload or a dropped connection loses and repeats nothing.
+ */
+export interface Live {
+  /** In the order in which they were sent. */
+  runs: Run[];
+  /** What an adapter that is being tried wants a yes for. */
+  confirmations: Confirmation[];
+  /** Each goes up when something of its kind has changed on disk. */
+  revisions: Record<Subject, number>;
+}
+
+export type Subject = "tasks" | "adapters" | "artifacts";
+
+/** A prompt sent from the page, and what came of it. */
+export interface Run extends RunStatus {
+  id: string;
+  task: string;
+  checkout: string;
+  harness: string;
+  /** Null asks for the configured one. */
+  model: string | null;
+  prompt: string;
+  parts: Part[];
+}
+
+export interface RunStatus {
+  phase: "queued" | "starting" | "working" | "retrying" | "stopping" | "ended";
+  /** The stored turns that it stands for: one, unless the agent went on by itself. */
+  turns: number[];
+  ending?: Ending;
+}
+
+export type Part =
+  { kind: "text"; text: string } | { kind: "notice"; text: string } | { kind: "tool"; view: ToolView } | Request;
+
+/** It has no `answers` while it is open. Declining gives none, and approving gives one. */
+export type Request = ({ kind: "approval"; text: string } | { kind: "questions"; questions: Question[] }) & {
+  answers?: string[][];
+};
+
+export interface Confirmation {
+  id: string;
+  question: string;
+}
+
+export type Change =
+  | { type: "set"; values: Partial<Live> }
+  | { type: "run-added"; run: Run }
+  | { type: "run-removed"; id: string }
+  | { type: "status"; id: string; status: Partial<RunStatus> }
+  | { type: "part"; id: string; index: number; part: Part }
+  | { type: "text"; id: string; index: number; text: string };
+
+export const NOTHING_LIVE: Live = { runs: [], confirmations: [], revisions: { tasks: 0, adapters: 0, artifacts: 0 } };
+
+export function applyChange(live: Live, change: Change): Live {
+  if (change.type === "set") return { ...live, ...change.values };
+  if (change.type === "run-added") return { ...live, runs: [...live.runs, change.run] };
+  if (change.type === "run-removed") return { ...live, runs: live.runs.filter(({ id }) => id !== change.id) };
+  return { ...live, runs: live.runs.map((run) => (run.id === change.id ? changedRun(run, change) : run)) };
+}
+
+export function isOpenRequest(part: Part): boolean {
+  return (part.kind === "approval" || part.kind === "questions") && !part.answers;
+}
+
+function changedRun(run: Run, change: Extract<Change, { type: "status" | "part" | "text" }>): Run {
+  if (change.type === "status") return { ...run, ...change.status };
+  const old = run.parts[change.index];
+  const part: Part =
+    change.type === "part" ? change.part : { kind: "text", text: (old?.kind === "text" ? old.text : "") + change.text };
+  return { ...run, parts: run.parts.toSpliced(change.index, 1, part) };
+}

@@ -1,0 +1,69 @@
+import * as z from "zod/mini";
+import type { AdapterPool } from "../../adapter/pool.ts";
+import { route } from "../http.ts";
+import type { Hub } from "../hub.ts";
+import type { Site } from "../site.ts";
+
+const LOG_LINES = 200;
+
+const name = z.string();
+/** Loaded on demand, as the MCP SDK behind it takes longer to load than the server takes to start. */
+const load = () => import("./adapter-code.ts");
+
+export function adapterRoutes({ hub, scope, runTurn }: Site) {
+  let pool: AdapterPool | undefined;
+  const waiting = new Map<string, (isYes: boolean) => void>();
+
+  return {
+    adapters: route({}, async () => (await load()).listAdapters()),
+
+    adapter: route({ name }, async ({ name }) => {
+      const { viewAdapter, reviewOf, readLog } = await load();
+      const { manifest, isShipped, status, schemas, settings, allowed } = viewAdapter(name);
+      const log = readLog(name, LOG_LINES);
+      return { ...reviewOf(manifest, isShipped), isShipped, status, schemas, settings, allowed, log };
+    }),
+
+    enable: route({ name, isEnabled: z.boolean() }, async ({ name, isEnabled }) => {
+      const { enableAdapter, disableAdapter } = await load();
+      await (isEnabled ? enableAdapter(name) : disableAdapter(name));
+    }),
+
+    check: route({ name }, async ({ name }, signal) => {
+      const { problems, warnings } = await (await load()).testAdapter(name, { signal });
+      hub.touch("adapters");
+      return { problems, warnings };
+    }),
+
+    call: route({ name, tool: z.string(), args: z.record(z.string(), z.unknown()) }, async (input, signal) => {
+      const { AdapterPool, upgradeAdapter, recordOf, textOf } = await load();
+      await upgradeAdapter(recordOf(input.name));
+      pool ??= scope.use(new AdapterPool(runTurn));
+      const ask = (question: string) => confirm(hub, waiting, question, signal);
+      const result = await pool.call(input.name, input.tool, input.args, { signal, ask });
+      hub.touch("adapters");
+      return { isError: result.isError ?? false, text: textOf(result) };
+    }),
+
+    confirm: route({ id: z.string(), isYes: z.boolean() }, ({ id, isYes }) => waiting.get(id)?.(isYes)),
+  };
+}
+
+/** Asks in every page. Leaving the page that made the call is a no. */
+async function confirm(
+  hub: Hub,
+  waiting: Map<string, (isYes: boolean) => void>,
+  question: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (signal.aborted) return false;
+  const id = crypto.randomUUID();
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  signal.addEventListener("abort", () => resolve(false));
+  waiting.set(id, resolve);
+  hub.set({ confirmations: [...hub.live.confirmations, { id, question }] });
+  const isYes = await promise;
+  waiting.delete(id);
+  hub.set({ confirmations: hub.live.confirmations.filter((other) => other.id !== id) });
+  return isYes;
+}

@@ -1,0 +1,45 @@
+import { useQuery } from "../api.ts";
+import { Page } from "../parts/page.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { linkTo } from "../place.ts";
+import { Adapter } from "./adapter.tsx";
+import { Enabled, Status } from "./status.tsx";
+
+export function Adapters({ name }: { name: string | undefined }) {
+  return name ? <Adapter key={name} name={name} /> : <AdapterList />;
+}
+
+function AdapterList() {
+  const query = useQuery("adapters", {}, "adapters");
+  return (
+    <Page title="Adapters" lead="Each operates one application. The tools of those that are enabled are in every chat.">
+      <Loaded query={query}>
+        {(adapters) =>
+          adapters.length === 0 ? (
+            <Empty icon="plug" title="No adapters yet">
+              Describe an application, and an agent writes and tests one for it.
+            </Empty>
+          ) : (
+            <ul className="grid gap-3 sm:grid-cols-2">
+              {adapters.map(({ name, status, description, isShipped }) => (
+                <li
+                  key={name}
+                  className="relative flex flex-col gap-2 rounded-xl border bg-card p-4 hover:border-muted"
+                >
+                  <div className="flex flex-wrap items-center gap-2">
+                    <a href={linkTo("adapters", name)} className="font-semibold text-base after:absolute after:inset-0">
+                      {name}
+                    </a>
+                    <Status status={status} isShipped={isShipped} />
+                    <Enabled name={name} status={status} />
+                  </div>
+                  <p className="wrap-anywhere line-clamp-3 text-muted">{description}</p>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

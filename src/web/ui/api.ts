@@ -1,0 +1,74 @@
+import { useEffect, useState } from "react";
+import { messageOf } from "../../system/errors.ts";
+import type { Route } from "../http.ts";
+import { NOTHING_LIVE, type Subject } from "../live.ts";
+import type { Api } from "../server.ts";
+import { Cell, storedCell, useCell } from "./cell.ts";
+
+type Name = keyof Api;
+export type Input<N extends Name> = Api[N] extends Route<infer In, unknown> ? In : never;
+export type Output<N extends Name> = Awaited<ReturnType<Api[N]["handle"]>>;
+
+export const secret = storedCell(localStorage, "secret", "");
+export const live = new Cell(NOTHING_LIVE);
+/** Why the server does not let this page in. */
+export const lockout = new Cell<string | undefined>(undefined);
+
+export async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
+  return (await request(name, input, signal)).json();
+}
+
+export async function request(name: Name | "events", input: unknown, signal?: AbortSignal): Promise<Response> {
+  const headers = { Authorization: `Bearer ${secret.value}` };
+  const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input), signal }).catch(
+    (cause) => {
+      throw new Error("Relay does not answer. See whether `relay web` is still running.", { cause });
+    },
+  );
+  if (response.ok) return response;
+  const problem = await response.text();
+  if (response.status === 401 && name !== "enter") lockout.set(lockout.value ?? problem);
+  throw new Error(problem);
+}
+
+export interface Query<T> {
+  data?: T;
+  error?: string;
+  retry(): void;
+}
+
+/** Reads something, and again whenever its subject changes. The last answer stays until the next one is in. */
+export function useQuery<N extends Name>(name: N, input: Input<N>, subject?: Subject): Query<Output<N>> {
+  const [result, setResult] = useState<{ data?: Output<N>; error?: string }>({});
+  const [attempt, setAttempt] = useState(0);
+  const revision = useCell(live, ({ revisions }) => (subject ? revisions[subject] : 0));
+  const body = JSON.stringify(input);
+
+  useEffect(() => {
+    const stale = new AbortController();
+    call(name, JSON.parse(body), stale.signal).then(
+      (data) => setResult({ data }),
+      (error) => stale.signal.aborted || setResult(({ data }) => ({ data, error: messageOf(error) })),
+    );
+    return () => stale.abort();
+  }, [name, body, revision, attempt]);
+
+  const retry = (): void => {
+    setResult(({ data }) => ({ data }));
+    setAttempt(attempt + 1);
+  };
+  return { ...result, retry };
+}
+
+/** Something that the user sets off, with whether it is under way and how it failed. */
+export function useAction() {
+  const [state, setState] = useState<{ isBusy: boolean; error?: string }>({ isBusy: false });
+  const run = (work: () => Promise<unknown>): void => {
+    setState({ isBusy: true });
+    work().then(
+      () => setState({ isBusy: false }),
+      (error) => setState({ isBusy: false, error: messageOf(error) }),
+    );
+  };
+  return { ...state, run };
+}

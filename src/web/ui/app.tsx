@@ -1,0 +1,92 @@
+import * as Dialog from "@radix-ui/react-dialog";
+import { useEffect, useState } from "react";
+import { Adapters } from "./adapters/adapters.tsx";
+import { Confirmations } from "./adapters/confirmations.tsx";
+import { lockout, useQuery } from "./api.ts";
+import { Artifacts } from "./artifacts.tsx";
+import { useValue } from "./cell.ts";
+import { Chat } from "./chat/chat.tsx";
+import { Tabs } from "./chat/tabs.tsx";
+import { connection } from "./connection.ts";
+import { OverviewContext, useOverview } from "./overview.ts";
+import { IconButton } from "./parts/button.tsx";
+import { Empty, Loaded, Loading, Ticks } from "./parts/states.tsx";
+import { go, lastTask, NEW, place } from "./place.ts";
+import { useShortcut } from "./shortcuts.ts";
+import { Sidebar } from "./sidebar.tsx";
+
+export function App() {
+  const problem = useValue(lockout);
+  const state = useValue(connection);
+  return (
+    <div className="flex h-dvh flex-col text-sm">
+      {problem ? (
+        <main className="m-auto">
+          <Empty icon="lock" title="Open a new link">
+            <Ticks text={problem} />
+          </Empty>
+        </main>
+      ) : (
+        <>
+          {state === "lost" && (
+            <p role="alert" className="border-b bg-warn/10 px-4 py-1.5 text-center text-warn">
+              The connection to Relay is lost. Trying again…
+            </p>
+          )}
+          {state === "connecting" ? <Loading /> : <Connected />}
+        </>
+      )}
+    </div>
+  );
+}
+
+function Connected() {
+  return (
+    <Loaded query={useQuery("overview", {}, "tasks")}>
+      {(overview) => (
+        <OverviewContext value={overview}>
+          <Workspace />
+        </OverviewContext>
+      )}
+    </Loaded>
+  );
+}
+
+function Workspace() {
+  const { current } = useOverview();
+  const here = useValue(place);
+  const [section, id] = here;
+  const [openAt, setOpenAt] = useState<string[]>();
+  useShortcut("newTask", () => go(["task", NEW]));
+  useEffect(() => {
+    if (!section) go(["task", lastTask.value ?? current ?? NEW], { replace: true });
+  }, [section, current]);
+
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div className="w-68 shrink-0 border-r max-md:hidden">
+        <Sidebar />
+      </div>
+      <main className="flex min-w-0 flex-1 flex-col">
+        <div className="flex h-12 shrink-0 items-center gap-1 border-b px-2">
+          {/* Going anywhere closes the drawer. */}
+          <Dialog.Root open={openAt === here} onOpenChange={(isOpen) => setOpenAt(isOpen ? here : undefined)}>
+            <Dialog.Trigger asChild>
+              <IconButton icon="menu" label="Menu" className="md:hidden" />
+            </Dialog.Trigger>
+            {openAt === here && <div className="fixed inset-0 z-10 bg-black/50" />}
+            <Dialog.Content aria-describedby={undefined} className="fixed inset-y-0 left-0 z-20 w-72 shadow-xl">
+              <Dialog.Title className="sr-only">Menu</Dialog.Title>
+              <Sidebar />
+            </Dialog.Content>
+          </Dialog.Root>
+          <Tabs />
+        </div>
+        {section === "task" && <Chat key={id} id={id ?? NEW} />}
+        {section === "adapters" && <Adapters name={id} />}
+        {section === "artifacts" && <Artifacts />}
+      </main>
+      <Confirmations />
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { useSyncExternalStore } from "react";
+
+/** A value that outlives the components which show it. */
+export class Cell<T> {
+  private readonly listeners = new Set<() => void>();
+
+  constructor(public value: T) {}
+
+  set(value: T): void {
+    this.value = value;
+    for (const listener of this.listeners) listener();
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+}
+
+/** Renders again only when what `select` gives is no longer the same. */
+export function useCell<T, Selected>(cell: Cell<T>, select: (value: T) => Selected): Selected {
+  return useSyncExternalStore(cell.subscribe, () => select(cell.value));
+}
+
+export function useValue<T>(cell: Cell<T>): T {
+  return useCell(cell, (value) => value);
+}
+
+/** A cell that outlives a reload too. */
+export function storedCell<T>(storage: Storage, key: string, initial: T): Cell<T> {
+  const cell = new Cell<T>(JSON.parse(storage.getItem(key) ?? "null") ?? initial);
+  cell.subscribe(() => storage.setItem(key, JSON.stringify(cell.value)));
+  return cell;
+}

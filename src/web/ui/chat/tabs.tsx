@@ -1,0 +1,48 @@
+import { useValue } from "../cell.ts";
+import { IconButton } from "../parts/button.tsx";
+import { closeTab, go, linkTo, NEW, place, tabs } from "../place.ts";
+import { useShortcut } from "../shortcuts.ts";
+import { Activity } from "./activity.tsx";
+
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
+
+export function Tabs() {
+  const open = useValue(tabs);
+  const [, current] = useValue(place);
+  const step = (by: number): void => {
+    const next = open.at((open.findIndex(({ id }) => id === current) + by) % open.length);
+    if (next) go(["task", next.id]);
+  };
+  useShortcut("nextTab", () => step(1));
+  useShortcut("previousTab", () => step(-1));
+
+  return (
+    <nav aria-label="Open tasks" className="flex min-w-0 flex-1 items-center gap-1">
+      <ul className="flex gap-1 overflow-x-auto [scrollbar-width:none]">
+        {open.map(({ id, title }) => (
+          <li
+            key={id}
+            ref={id === current ? reveal : undefined}
+            className={`flex max-w-56 shrink-0 items-center rounded-lg ${id === current ? "bg-fill" : "text-muted hover:bg-panel"}`}
+          >
+            <a
+              href={linkTo("task", id)}
+              aria-current={id === current && "page"}
+              className="-outline-offset-2 flex h-8 min-w-0 items-center gap-2 rounded-lg pl-3"
+            >
+              <Activity task={id} />
+              <span className="truncate">{title}</span>
+            </a>
+            <IconButton
+              icon="close"
+              label={`Close ${title}`}
+              className="-outline-offset-2 *:size-3.5"
+              onClick={() => closeTab(id)}
+            />
+          </li>
+        ))}
+      </ul>
+      <IconButton icon="plus" label="New task" onClick={() => go(["task", NEW])} />
+    </nav>
+  );
+}

@@ -1,0 +1,99 @@
+import { useEffect, useRef, useState } from "react";
+import type { Run } from "../../live.ts";
+import { call, live, useAction } from "../api.ts";
+import { useCell } from "../cell.ts";
+import { Button, IconButton } from "../parts/button.tsx";
+import { Empty, Problem } from "../parts/states.tsx";
+import type { TaskView } from "./chat.tsx";
+import { Turn } from "./turn.tsx";
+
+type History = Pick<TaskView, "turns" | "hasEarlier">;
+
+/** How near to either end counts as being there. */
+const EARLIER_PX = 1500;
+const NEWEST_PX = 200;
+
+/** A task's turns, a page at a time. The column is reversed, so the browser keeps to the end and earlier turns move nothing. */
+export function Transcript({ task }: { task: TaskView }) {
+  const runs = useCell(live, ({ runs }) => runs).filter((run) => run.task === task.id);
+  const [kept, setKept] = useState<History>(task);
+  const { turns, hasEarlier } = joined(kept, task);
+  const earlier = useAction();
+  const scroller = useRef<HTMLDivElement>(null);
+  const [isAway, setAway] = useState(false);
+  const toNewest = (): void => void scroller.current?.scrollTo({ top: 0 });
+  useEffect(() => setKept((kept) => joined(kept, task)), [task]);
+  useEffect(toNewest, [runs.at(-1)?.id]);
+
+  const loadEarlier = (): void =>
+    earlier.run(async () => {
+      const page = await call("task", { id: task.id, before: turns[0]?.id });
+      setKept({ turns: [...page.turns, ...turns], hasEarlier: page.hasEarlier });
+    });
+  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void => {
+    setAway(-scrollTop > NEWEST_PX);
+    const isNearStart = scrollHeight - clientHeight + scrollTop < EARLIER_PX;
+    if (isNearStart && hasEarlier && !earlier.isBusy && !earlier.error) loadEarlier();
+  };
+
+  const rows = rowsOf(turns, runs, task.lastTurn);
+  if (rows.length === 0) {
+    return (
+      <Empty icon="handoff" title="Nothing has been said yet">
+        The first prompt begins the conversation.
+      </Empty>
+    );
+  }
+  return (
+    <div className="relative min-h-0 flex-1">
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Conversation"
+        aria-busy={runs.some(({ phase }) => phase === "working")}
+        tabIndex={0}
+        className="-outline-offset-2 relative flex h-full flex-col-reverse overflow-y-auto"
+        onScroll={(event) => onScroll(event.currentTarget)}
+      >
+        <div className="mx-auto mb-auto w-full max-w-3xl pb-2 text-[0.9375rem] leading-relaxed">
+          {hasEarlier && (
+            <div className="space-y-2 p-4 text-center text-sm">
+              <Problem text={earlier.error} />
+              <Button disabled={earlier.isBusy} onClick={loadEarlier}>
+                Show earlier turns
+              </Button>
+            </div>
+          )}
+          {rows.map(({ stored, run }) => (
+            <Turn key={run?.id ?? stored?.id} stored={stored} run={run} />
+          ))}
+        </div>
+      </div>
+      {isAway && (
+        <IconButton
+          icon="down"
+          label="Go to the newest turn"
+          variant="outline"
+          className="-translate-x-1/2 absolute bottom-3 left-1/2 rounded-full! shadow-md"
+          onClick={toNewest}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The newest page replaces what it covers. If it does not reach what was kept, there may be a gap, so that goes. */
+function joined(kept: History, newest: History): History {
+  const index = kept.turns.findIndex(({ id }) => id === newest.turns[0]?.id);
+  if (index <= 0) return newest;
+  return { turns: [...kept.turns.slice(0, index), ...newest.turns], hasEarlier: kept.hasEarlier };
+}
+
+/** A run takes the place of its stored turns, since it knows more. Those that the store does not show yet come last. */
+function rowsOf(turns: History["turns"], runs: Run[], lastTurn: number): { stored?: History["turns"][0]; run?: Run }[] {
+  const stored = turns.flatMap((stored) => {
+    const run = runs.find(({ turns }) => turns.includes(stored.id));
+    return run && run.turns[0] !== stored.id ? [] : [{ stored, run }];
+  });
+  return [...stored, ...runs.filter(({ turns }) => turns.every((id) => id > lastTurn)).map((run) => ({ run }))];
+}

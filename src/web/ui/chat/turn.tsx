@@ -1,0 +1,63 @@
+import { createElement, Fragment, memo } from "react";
+import type { Run } from "../../live.ts";
+import { formatWhen } from "../format.ts";
+import { CopyButton } from "../parts/button.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import type { TaskView } from "./chat.tsx";
+import { Handoff } from "./handoff.tsx";
+import { HarnessName } from "./harness.tsx";
+import { Outcome, Progress } from "./outcome.tsx";
+import { RunPart, Trail } from "./part.tsx";
+
+type StoredTurn = TaskView["turns"][number];
+
+/** One turn: as the store has it, as the server is running it, or both. */
+export const Turn = memo(function Turn({ stored, run }: { stored?: StoredTurn | undefined; run?: Run | undefined }) {
+  const harness = run?.harness ?? stored?.harness ?? "";
+  const messages = stored?.messages ?? [];
+  // A turn that an agent began by itself has no prompt.
+  const opening = messages[0]?.role === "user" ? messages[0] : undefined;
+  const prompt = run ? { text: run.prompt, attachments: null } : opening;
+  const reply = messages.flatMap(({ role, text }) => (role === "assistant" ? text : [])).join("\n\n");
+  const ending = run ? run.ending : stored?.outcome && { outcome: stored.outcome };
+  const body = run
+    ? run.parts.map((part, index) => createElement(RunPart, { run: run.id, index, part }))
+    : messages
+        .slice(opening ? 1 : 0)
+        .map((message) => createElement(message.role === "user" ? Prompt : Markdown, message));
+
+  return (
+    <article className="group space-y-3 px-4 py-3 [contain-intrinsic-size:auto_12rem] nth-last-[n+21]:[content-visibility:auto]">
+      {stored?.handoff && <Handoff id={stored.handoff} harness={harness} />}
+      {prompt && <Prompt {...prompt} />}
+      <div className="mb-1 flex h-8 items-center gap-2 text-muted text-xs">
+        <span className="font-semibold text-ink text-sm">
+          <HarnessName name={harness} />
+        </span>
+        <span className="truncate">
+          {[run?.ending?.model, messages[0] && formatWhen(messages[0].createdAt)].filter(Boolean).join(" · ")}
+        </span>
+        {reply && (
+          <CopyButton
+            text={reply}
+            label="Copy reply"
+            className="pointer-fine:opacity-0 focus:opacity-100 group-hover:opacity-100"
+          />
+        )}
+      </div>
+      {createElement(Fragment, null, ...body)}
+      {ending && stored && <Trail steps={stored.trail} />}
+      {ending ? <Outcome ending={ending} harness={harness} run={run} /> : <Progress harness={harness} run={run} />}
+    </article>
+  );
+});
+
+function Prompt({ text, attachments }: { text: string; attachments: string | null }) {
+  return (
+    <div className="wrap-anywhere ml-auto w-fit max-w-[85%] whitespace-pre-wrap rounded-2xl rounded-br-md bg-fill px-4 py-2">
+      <span className="sr-only">You: </span>
+      {text}
+      {attachments && <p className="text-muted text-xs">Attached: {attachments}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { createElement, memo, type ReactNode } from "react";
+import { parse, type TokenType } from "sugar-high/core";
+import { lang, languages } from "sugar-high/lang";
+
+/** Beyond this, highlighting would hold up a reply that streams. */
+const MOST_HIGHLIGHTED = 30_000;
+const TOKENS: Partial<Record<TokenType, string>> = {
+  keyword: "text-accent",
+  string: "text-good",
+  class: "text-warn",
+  entity: "text-info",
+  property: "text-info",
+  comment: "text-muted italic",
+  sign: "text-muted",
+};
+const DIFF_LINES: [RegExp, string][] = [
+  [/^(?:\+\+\+ |--- |@@|diff |index )/i, "text-muted"],
+  [/^\+/, "bg-good/10 text-good"],
+  [/^-/, "bg-bad/10 text-bad"],
+];
+
+export const Code = memo(function Code({ text, language = "" }: { text: string; language?: string | undefined }) {
+  return (
+    <pre
+      tabIndex={0}
+      className="-outline-offset-2 max-h-[32rem] overflow-auto bg-panel py-2.5 text-[0.8125rem] leading-5"
+    >
+      {createElement("code", { className: "block w-max min-w-full" }, ...linesOf(text.replace(/\n$/, ""), language))}
+    </pre>
+  );
+});
+
+function linesOf(text: string, language: string): ReactNode[] {
+  const id = text.length <= MOST_HIGHLIGHTED ? lang(language) : undefined;
+  if (!id || id === "plaintext") return [line([text])];
+  if (id === "diff")
+    return text.split("\n").map((row) => line([row], DIFF_LINES.find(([start]) => start.test(row))?.[1]));
+  return parse(text, languages.find((each) => each.id === id)?.config).lines.map(({ tokens }) =>
+    line(
+      tokens.map(({ type, value }) =>
+        TOKENS[type] ? createElement("span", { className: TOKENS[type] }, value) : value,
+      ),
+    ),
+  );
+}
+
+function line(pieces: ReactNode[], className = ""): ReactNode {
+  return createElement("span", { className: `block min-h-5 px-3 ${className}` }, ...pieces);
+}
