@@ -1,6 +1,6 @@
-import type { HarnessEvent, Message, State } from "../events.ts";
-import type { Ending, Entry } from "./rows.ts";
-import { LiveTurn } from "./turn.ts";
+import type { Ending, HarnessEvent, Message, State } from "../events.ts";
+import type { Entry } from "./rows.ts";
+import { Delegated, LiveTurn } from "./turn.ts";
 
 /** Claude Code's own account of what it is doing: `busy`, `waiting` on the user, or `idle`. */
 export interface Status {
@@ -26,6 +26,7 @@ export class Activity {
   private readonly loops = new Set<string>();
   /** A sub-agent has ended in the background, and its report is about to begin a turn. */
   private isReportDue = false;
+  private readonly delegated = new Delegated();
   private previous: LiveTurn | undefined;
   private status: Status = { status: "idle" };
   private state: State = "idle";
@@ -60,6 +61,11 @@ export class Activity {
       this.turn ??= new LiveTurn(session, this.emit);
     }
     this.turn?.add(row, entry);
+  }
+
+  /** A sub-agent may outlive its turn. */
+  addDelegated(row: string, entries: Entry[]): void {
+    this.delegated.add(row, entries, this.turn ?? this.previous);
   }
 
   /** A prompt joins the running turn. The row has it only inside a frame, so its words come from the gate. */

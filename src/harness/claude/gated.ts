@@ -1,11 +1,11 @@
 import { messageOf } from "../../system/errors.ts";
-import type { HarnessEvent } from "../events.ts";
+import type { Ending, HarnessEvent } from "../events.ts";
 import type { HostOptions } from "../harness.ts";
 import { Activity, type Status } from "./activity.ts";
 import type { History } from "./history.ts";
 import { type Gated, type Hello, Link, type LinkOwner, type Report } from "./link.ts";
 import { refusalToOpen } from "./presence.ts";
-import { type Ending, entriesOf, failureOf, isUsers, type Row, SYNTHETIC, textOf } from "./rows.ts";
+import { entriesOf, failureOf, isUsers, modelOf, type Row, SYNTHETIC, textOf } from "./rows.ts";
 import { directoryOf } from "./sessions.ts";
 
 type RowReport = Extract<Report, { type: "row" }>;
@@ -39,10 +39,10 @@ export class GatedFollower implements LinkOwner {
   }
 
   /** Gives the reason if Claude Code does not take the prompt. */
-  async submit(text: string): Promise<string | undefined> {
+  async submit(text: string, signal = this.escape.signal): Promise<string | undefined> {
     // A mod's own prompts pass none of its hooks.
-    const refusal = await this.onGate({ prompt: { text } }, this.escape.signal);
-    if (refusal) throw new Error(refusal);
+    const refusal = await this.onGate({ prompt: { text } }, signal);
+    if (refusal) throw signal.reason ?? new Error(refusal);
     const dropped = await this.link.order({ type: "submit", text });
     return typeof dropped === "string" ? dropped : undefined;
   }
@@ -143,10 +143,14 @@ export class GatedFollower implements LinkOwner {
 
   private addRow(session: string, report: RowReport): void {
     const { uuid, door, origin, content } = report;
+    const row = rowOf(report);
+    const entries = entriesOf(row);
+    if (report.isAgent) return this.activity.addDelegated(uuid, entries);
     if (door === "delivery") return this.activity.steer(uuid, textOf(content), isUsers(origin));
-    const entries = entriesOf(rowOf(report));
     if (entries.length > 0 || origin.model === SYNTHETIC) this.history.expect(uuid);
     for (const entry of entries) this.activity.add(session, uuid, entry);
+    const { turn } = this.activity;
+    if (turn) turn.model = modelOf(row) ?? turn.model;
   }
 
   private async endingOf(reason: string): Promise<Ending> {

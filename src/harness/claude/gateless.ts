@@ -4,6 +4,7 @@ import { MENU } from "./activity.ts";
 import { readLine } from "./branch.ts";
 import { Headless } from "./headless.ts";
 import type { History } from "./history.ts";
+import { sessionArgs } from "./home.ts";
 import type { LineFile } from "./line-file.ts";
 import type { Registration } from "./presence.ts";
 import { entriesOf } from "./rows.ts";
@@ -30,7 +31,7 @@ export class GatelessFollower {
       session,
       deliver: async (handoff) => {
         // Safe mode spares the user's MCP servers a start for the sake of one row.
-        const process = new Headless(this.options, session, ["--safe-mode"]);
+        const process = new Headless(this.options, [...sessionArgs(session), "--safe-mode"]);
         await process.deliver(handoff);
         await process.close();
       },

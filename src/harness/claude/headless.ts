@@ -1,45 +1,11 @@
 import type { Subprocess } from "bun";
-import * as z from "zod/mini";
 import { describeExit, spawnChild, tailOf } from "../../system/child.ts";
 import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
-import { GRACE_MS } from "../../system/signal.ts";
+import { GRACE_MS, signalGroup } from "../../system/signal.ts";
 import type { Handoff, LaunchOptions } from "../harness.ts";
-import { environmentFor, findTranscript, LABEL, parseJson } from "./home.ts";
-import { row } from "./rows.ts";
-
-const fromAgent = { parent_tool_use_id: z.nullish(z.string()) };
-const text = z.optional(z.string());
-
-const output = z.discriminatedUnion("type", [
-  z.extend(row, { type: z.literal(["user", "assistant"]), ...fromAgent }),
-  z.object({
-    type: z.literal("stream_event"),
-    event: z.object({ delta: z.optional(z.object({ text })) }),
-    ...fromAgent,
-  }),
-  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
-  z.object({ type: z.literal("system"), subtype: z.string(), state: text }),
-  z.object({
-    type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: z.optional(z.number()) }),
-  }),
-  z.object({
-    type: z.literal("control_request"),
-    request_id: z.string(),
-    request: z.object({ subtype: z.string(), tool_name: text, input: z.optional(z.record(z.string(), z.unknown())) }),
-  }),
-  z.object({
-    type: z.literal("result"),
-    is_error: z.boolean(),
-    result: text,
-    errors: z.optional(z.array(z.string())),
-    terminal_reason: text,
-    user_message_uuid: text,
-  }),
-]);
-
-export type Output = z.infer<typeof output>;
+import { environmentFor, LABEL, parseJson } from "./home.ts";
+import { type Output, type OutputOf, output } from "./output.ts";
 
 const STREAM_JSON = ["--print", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"];
 
@@ -49,30 +15,22 @@ export class Headless {
   readonly exited: Promise<RelayError>;
   private readonly child: Subprocess<"pipe", "pipe", "pipe">;
   private readonly deliveries = new Map<string, () => void>();
+  private readonly controls = new Map<string, (response: OutputOf<"control_response">["response"]) => void>();
 
   constructor(
     { program, directory, scope }: LaunchOptions,
-    session: string,
     args: string[],
+    env?: Record<string, string>,
     private readonly onOutput?: (output: Output) => void,
   ) {
-    const choice = [findTranscript(session) ? "--resume" : "--session-id", session];
-    this.child = spawnChild(scope, [program, ...STREAM_JSON, ...choice, ...args], {
+    this.child = spawnChild(scope, [program, ...STREAM_JSON, ...args], {
       cwd: directory,
-      env: { ...environmentFor(directory), CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
+      env: { ...environmentFor(directory), ...env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
       stdin: "pipe",
       stdout: "pipe",
       stderr: "pipe",
     });
     this.exited = this.read();
-  }
-
-  send(input: object): void {
-    // A write fails only when the process has gone, which `exited` reports.
-    void Promise.try(async () => {
-      this.child.stdin.write(`${JSON.stringify(input)}\n`);
-      await this.child.stdin.flush();
-    }).catch(() => undefined);
   }
 
   /** `uuid` becomes the id of the prompt's row. */
@@ -89,12 +47,47 @@ export class Headless {
     if (failure) throw failure;
   }
 
+  /** Resolves with Claude Code's answer. */
+  async control(request: { subtype: string; [field: string]: unknown }): Promise<unknown> {
+    const id = crypto.randomUUID();
+    const answered = new Promise<OutputOf<"control_response">["response"]>((resolve) => this.controls.set(id, resolve));
+    this.send({ type: "control_request", request_id: id, request });
+    const answer = await Promise.race([answered, this.exited]);
+    this.controls.delete(id);
+    if (answer instanceof RelayError) throw answer;
+    if (answer.error === undefined) return answer.response;
+    throw new RelayError(`${LABEL} refused: ${answer.error.replace(/\.$/, "")}.`, "Try again, or run `relay doctor`.");
+  }
+
+  /** Answers a request of Claude Code's own. */
+  respond(id: string, response: object | undefined): void {
+    const outcome = response
+      ? { subtype: "success", response }
+      : { subtype: "error", error: "Relay cannot answer this." };
+    this.send({ type: "control_response", response: { request_id: id, ...outcome } });
+  }
+
   /** The end of its input makes it save the session and exit. */
   async close(): Promise<void> {
     void Promise.try(() => this.child.stdin.end()).catch(() => undefined);
-    const timer = setTimeout(() => this.child.kill(), GRACE_MS);
+    const timer = setTimeout(() => this.kill(), GRACE_MS);
     await this.child.exited;
     clearTimeout(timer);
+  }
+
+  async kill(): Promise<void> {
+    this.child.kill();
+    const timer = setTimeout(signalGroup, GRACE_MS, this.child.pid, "SIGKILL");
+    await this.child.exited;
+    clearTimeout(timer);
+  }
+
+  private send(input: object): void {
+    // A write fails only when the process has gone, which `exited` reports.
+    void Promise.try(async () => {
+      this.child.stdin.write(`${JSON.stringify(input)}\n`);
+      await this.child.stdin.flush();
+    }).catch(() => undefined);
   }
 
   private async read(): Promise<RelayError> {
@@ -106,6 +99,7 @@ export class Headless {
       // A handoff gets a result of its own, which ends no turn.
       const delivered = message?.type === "result" && this.deliveries.get(message.user_message_uuid ?? "");
       if (delivered) delivered();
+      else if (message?.type === "control_response") this.controls.get(message.response.request_id)?.(message.response);
       else if (message) this.onOutput?.(message);
     }
     await this.child.exited;

@@ -40,9 +40,11 @@ export function projectFolders(): string[] {
 }
 
 /** Those of sub-agents lie deeper, or have other names. */
-export function transcriptsIn(folders: string[]): string[] {
+export function transcriptsIn(folders: string[], prefix = ""): string[] {
   return folders.flatMap((folder) =>
-    namesIn(folder).flatMap((name) => (/^[\da-f-]{36}\.jsonl$/.test(name) ? join(folder, name) : [])),
+    namesIn(folder).flatMap((name) =>
+      name.startsWith(prefix) && /^[\da-f-]{36}\.jsonl$/.test(name) ? join(folder, name) : [],
+    ),
   );
 }
 
@@ -52,6 +54,11 @@ export function findTranscript(session: string): string | undefined {
   return projectFolders()
     .map((folder) => join(folder, `${session}.jsonl`))
     .find((path) => existsSync(path));
+}
+
+/** Resumes a session, or begins it if it has no transcript yet. */
+export function sessionArgs(session: string): string[] {
+  return [findTranscript(session) ? "--resume" : "--session-id", session];
 }
 
 export function namesIn(folder: string): string[] {

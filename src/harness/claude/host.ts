@@ -2,14 +2,17 @@ import { messageOf, RelayError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
 import { CSI, ESC, toBytes } from "../../terminal/sequences.ts";
 import type { HarnessEvent, SessionTurn, StartupPhase } from "../events.ts";
-import type { HostOptions, Tui } from "../harness.ts";
+import type { HostOptions, Permissions, SubmitOptions, Tui } from "../harness.ts";
+import { Refusal } from "../refusal.ts";
 import { UserArgs } from "./args.ts";
 import { GatedFollower } from "./gated.ts";
 import { GatelessFollower } from "./gateless.ts";
+import { gatewayArgs } from "./gateway.ts";
 import { History } from "./history.ts";
-import { environmentFor, findTranscript, LABEL } from "./home.ts";
+import { environmentFor, LABEL, sessionArgs } from "./home.ts";
 import { obstacleToMod, POLICY } from "./obstacle.ts";
 import { assertResumable, type Registration, watchRegistrations } from "./presence.ts";
+import { assertTakesMessages, settingsFor } from "./settings.ts";
 import { Startup } from "./startup.ts";
 
 /** The mod reports in some 150 ms after the composer shows, and within a second or two on a busy machine. */
@@ -72,10 +75,16 @@ class ClaudeTui implements Tui {
     return (await link?.order({ type: "holds", tag })) === true || this.history.holds(session, tag, { notes: !link });
   }
 
-  async submit(text: string): Promise<void> {
-    const refusal = this.gated && (await this.gated.submit(text));
+  async submit(text: string, { isInbound, signal }: SubmitOptions = {}): Promise<void> {
+    if (isInbound) assertTakesMessages(settingsFor(this.options.directory, this.args), await this.mode());
+    signal?.throwIfAborted();
+    const refusal = this.gated && (await this.gated.submit(text, signal));
     if (this.gated && !refusal) return;
-    // After an Escape, Claude Code takes no prompt from a mod until one has been typed.
+    // After an Escape, Claude Code takes no prompt from a mod until one has been typed. A paste would expand `@file`.
+    if (isInbound) {
+      const problem = `${LABEL} did not take the message. ${refusal ?? "It runs without Relay's mod."}`;
+      throw new Refusal("inbound", problem, "Use --fork, or send it again after its user's next prompt.");
+    }
     if (await this.draft()) throw new RelayError(`${LABEL} did not take the prompt: ${refusal}`, "Type it yourself.");
     this.options.pty.write(`${CSI}200~${toBytes(printable(text))}${CSI}201~\r`);
   }
@@ -97,6 +106,23 @@ class ClaudeTui implements Tui {
   async draft(): Promise<string | undefined> {
     const text = await this.gated?.link.order({ type: "draft" });
     return typeof text === "string" ? text : undefined;
+  }
+
+  async permissions(): Promise<Permissions | undefined> {
+    const approval = await this.mode();
+    if (!approval) return undefined;
+    const layers = settingsFor(this.options.directory, this.args);
+    const isSandboxed = layers.find(({ sandbox }) => sandbox?.enabled !== undefined)?.sandbox?.enabled;
+    return {
+      approval,
+      sandbox: isSandboxed ? "enabled" : "disabled",
+      network: isSandboxed ? "sandboxed" : "unrestricted",
+    };
+  }
+
+  private async mode(): Promise<string | undefined> {
+    const mode = await this.gated?.link.order({ type: "mode" });
+    return typeof mode === "string" ? mode : undefined;
   }
 
   private runWithMod(): void {
@@ -141,11 +167,12 @@ class ClaudeTui implements Tui {
   }
 
   private run(own: string[], env?: NodeJS.ProcessEnv): void {
-    const { pty, scope, program, directory } = this.options;
+    const { pty, scope, program, directory, gateway } = this.options;
     const { session, args } = this;
-    const choice = session ? [findTranscript(session) ? "--resume" : "--session-id", session] : [];
+    const choice = session ? sessionArgs(session) : [];
     const given = this.options.gateless ? args.withoutSession() : args.all;
-    pty.run(scope, [program, ...own, ...choice, ...given], directory, { ...env, ...environmentFor(directory) });
+    const command = [program, ...own, ...gatewayArgs(gateway), ...choice, ...given];
+    pty.run(scope, command, directory, { ...env, ...environmentFor(directory) });
   }
 
   private goGateless(obstacle: string): GatelessFollower {

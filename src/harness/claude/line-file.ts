@@ -36,10 +36,10 @@ export class LineFile implements Disposable {
     if (floor < end) yield { start: floor, end };
   }
 
-  /** The finished, non-empty lines, first first. */
-  *forward(): Generator<Span> {
-    let start = 0;
-    for (let bottom = 0; bottom < this.size; bottom += CHUNK) {
+  /** The finished, non-empty lines from an offset on, first first. */
+  *forward(floor = 0): Generator<Span> {
+    let start = floor;
+    for (let bottom = floor; bottom < this.size; bottom += CHUNK) {
       for (const at of this.breaks(bottom, Math.min(this.size, bottom + CHUNK))) {
         if (start < at) yield { start, end: at };
         start = at + 1;

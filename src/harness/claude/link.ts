@@ -22,6 +22,7 @@ const report = z.discriminatedUnion("type", [
     door: z.string(),
     origin: z.extend(origin, { model: text }),
     role: z.string(),
+    isAgent: z.boolean(),
     isMeta: z.optional(z.boolean()),
     content,
   }),
@@ -41,7 +42,7 @@ export type Order =
   | { type: "holds"; tag: string }
   | { type: "notice" | "submit"; text: string }
   | { type: "status"; text?: string }
-  | { type: "draft" }
+  | { type: "draft" | "mode" }
   | { type: "abort"; loop: string };
 
 export interface LinkOwner {

@@ -11,6 +11,7 @@ const registration = z.object({
   sessionId: z.string(),
   procStart: z.optional(z.string()),
   pidDomain: z.optional(z.string()),
+  messagingSocketPath: z.optional(z.string()),
   kind: z.optional(z.string()),
   /** `idle`, `busy` or `waiting`, from the moment the composer shows. */
   status: z.optional(z.string()),
@@ -30,16 +31,21 @@ export function assertResumable(session: string): void {
 }
 
 export function refusalToOpen(session: string): SessionUnavailable | undefined {
-  const holder = registrations().find((entry) => entry.sessionId === session && presenceOf(entry) === "open");
+  const holder = holderOf(session);
   if (!holder) return undefined;
   const where = holder.kind === "bg" ? `a background ${LABEL}` : `another ${LABEL}`;
   return SessionUnavailable.open(LABEL, session, `${where} (pid ${holder.pid})`);
 }
 
-/** The sessions that are not closed. */
-export function presences(): Map<string, SessionSummary["presence"]> {
+export function holderOf(session: string): Registration | undefined {
+  return registrations().find((entry) => entry.sessionId === session && presenceOf(entry) === "open");
+}
+
+/** The sessions that are not closed, among those whose id begins with `prefix`. */
+export function presences(prefix: string): Map<string, SessionSummary["presence"]> {
   const found = new Map<string, SessionSummary["presence"]>();
   for (const entry of registrations()) {
+    if (!entry.sessionId.startsWith(prefix)) continue;
     const presence = presenceOf(entry);
     if (presence !== "closed" && found.get(entry.sessionId) !== "open") found.set(entry.sessionId, presence);
   }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Message, Outcome, ToolCall } from "../events.ts";
+import type { Ending, Message, ToolCall } from "../events.ts";
 
 const maybeText = z.catch(z.optional(z.string()), undefined);
 const flag = z.optional(z.boolean());
@@ -11,7 +11,10 @@ const block = z.object({
   name: maybeText,
   input: z.catch(
     z.optional(
-      z.object({ command: maybeText, file_path: maybeText, notebook_path: maybeText, run_in_background: flag }),
+      z.object({
+        ...{ command: maybeText, file_path: maybeText, notebook_path: maybeText, run_in_background: flag },
+        ...{ pattern: maybeText, url: maybeText, description: maybeText },
+      }),
     ),
     undefined,
   ),
@@ -57,13 +60,7 @@ export const row = z.object({
 
 export type Row = z.infer<typeof row>;
 export type Content = z.infer<typeof content>;
-type Block = z.infer<typeof block>;
-
-export interface Ending {
-  outcome: Outcome;
-  error?: string | undefined;
-  resetsAt?: number | undefined;
-}
+export type Block = z.infer<typeof block>;
 
 /** What a row means for its turn. */
 export type Entry =
@@ -102,6 +99,11 @@ export function failureOf({ type, error, message, quotaLimits }: Row): Ending | 
     error: textOf(message?.content).replace(/\{.*"message":\s*"((?:[^"\\]|\\.)*)".*\}/s, "$1"),
     resetsAt: resetsAt && resetsAt * 1000,
   };
+}
+
+/** The model that wrote this row. */
+export function modelOf({ type, message }: Row): string | undefined {
+  return type === "assistant" && message?.model !== SYNTHETIC ? message?.model : undefined;
 }
 
 export function promptOf(content: Content): Message {
@@ -173,6 +175,6 @@ function resultOf({ tool_use_id: id = "", is_error: isError = false, content: ou
   return { kind: "result", id, isError, text };
 }
 
-function blocksOf(content: Content | undefined): Block[] {
+export function blocksOf(content: Content | undefined): Block[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
 }

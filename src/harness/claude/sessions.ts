@@ -28,16 +28,23 @@ export function sessions(directory?: string): SessionSummary[] {
   const folders = projectFolders().filter(
     (folder) => !real || basename(folder).slice(0, FOLDER_NAME_LENGTH) === prefix,
   );
+  return summarize(folders, "").filter((summary) => !real || summary.directory === real);
+}
 
-  const presence = presences();
+export function find(prefix: string): SessionSummary[] {
+  return summarize(projectFolders(), prefix);
+}
+
+function summarize(folders: string[], prefix: string): SessionSummary[] {
+  const presence = presences(prefix);
   const summaries: SessionSummary[] = [];
   let unreadable = 0;
-  for (const path of transcriptsIn(folders)) {
+  for (const path of transcriptsIn(folders, prefix)) {
     using file = openUnlessGone(path);
     if (!file) continue;
     const opening = openingOf(file);
     if (opening.isUnreadable) unreadable++;
-    if (opening.prompt === undefined || !opening.directory || (real && opening.directory !== real)) continue;
+    if (opening.prompt === undefined || !opening.directory) continue;
     const id = basename(path, ".jsonl");
     summaries.push({
       id,

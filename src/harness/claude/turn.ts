@@ -1,5 +1,5 @@
-import type { Message, Outcome, ToolCall, TurnEvent } from "../events.ts";
-import type { Ending, Entry } from "./rows.ts";
+import type { Ending, Message, Outcome, ToolCall, TurnEvent } from "../events.ts";
+import type { Entry } from "./rows.ts";
 
 type Happening = { type: "message"; message: Message } | { type: "tool"; call: ToolCall };
 
@@ -52,6 +52,7 @@ export class TurnFold {
 /** A turn that is being reported as it happens. */
 export class LiveTurn {
   isRetrying = false;
+  model: string | undefined;
   /** Set when Relay ends the turn, which Claude Code would call an interruption whatever the cause. */
   wasStopped = false;
   private readonly fold = new TurnFold();
@@ -74,10 +75,28 @@ export class LiveTurn {
     if (happening) this.emit({ session: this.session, turn: this.id ?? row, ...happening });
   }
 
+  /** A call that one of its sub-agents made. */
+  addCall(call: ToolCall): void {
+    if (this.id) this.emit({ session: this.session, turn: this.id, type: "tool", call });
+  }
+
   end(ending: Ending = { outcome: this.fold.outcome }): void {
     const isLimited = ending.outcome === "interrupted" && this.isRetrying && this.wasStopped;
     const outcome = isLimited ? "limited" : ending.outcome;
     // A turn in which nothing was said can still have met a limit.
-    this.emit({ session: this.session, turn: this.id ?? crypto.randomUUID(), type: "turn-ended", ...ending, outcome });
+    const { session, model, id = crypto.randomUUID() } = this;
+    this.emit({ session, turn: id, type: "turn-ended", ...ending, outcome, model });
+  }
+}
+
+/** Picks the files that sub-agents change out of their rows, for the trail of the turn that they work for. */
+export class Delegated {
+  private readonly fold = new TurnFold();
+
+  add(row: string, entries: Entry[], turn: LiveTurn | undefined): void {
+    for (const entry of entries) {
+      const happening = this.fold.add(row, entry);
+      if (happening?.type === "tool" && happening.call.kind === "file") turn?.addCall(happening.call);
+    }
   }
 }

@@ -43,16 +43,17 @@ export function register(on) {
   });
 
   on("session.append", async ($, e, next) => {
-    if (!relay || e.agentId) return next(e);
-    const { uuid, door, origin, message } = e;
+    if (!relay) return next(e);
+    const { door, message } = e;
+    if (e.agentId) {
+      if (message.content.some(({ type }) => type === "tool_use" || type === "tool_result")) void reportRow(e);
+      return next(e);
+    }
     if (message.name === "api_error") setRetrying(true);
     // `!command` has already run by now. This is the last point at which a handoff still reaches its request.
     const text = message.content[0]?.text ?? "";
     if (door === "command" && text.startsWith("<bash-input>")) await gate($, { prompt: { text } }, next.signal);
-    if (REPORTED_DOORS.includes(door)) {
-      const { type, isMeta } = message;
-      await report({ type: "row", uuid, door, origin, role: type, isMeta, content: message.content.map(trimmed) });
-    }
+    if (REPORTED_DOORS.includes(door)) await reportRow(e);
     return next(e);
   });
 
@@ -111,6 +112,11 @@ function setRetrying(value) {
   void report({ type: "retrying", isRetrying });
 }
 
+function reportRow({ uuid, door, origin, agentId, message: { type, isMeta, content } }) {
+  const isAgent = Boolean(agentId);
+  return report({ type: "row", uuid, door, origin, role: type, isAgent, isMeta, content: content.map(trimmed) });
+}
+
 /** Hooks run side by side, so their reports wait in line. */
 function report(body) {
   reports = reports.then(() => relay?.("report", body)).catch(() => undefined);
@@ -152,6 +158,8 @@ async function carryOut($, order) {
       return $.ui.status(order.text);
     case "draft":
       return (await $.prompt.read()).text;
+    case "mode":
+      return (await $.state.get({ plugin: "engine", key: "mode" })).value;
     case "submit":
       return (await $.prompt.submit({ text: order.text, asUser: true })).drop;
     case "abort":

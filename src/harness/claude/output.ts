@@ -1,0 +1,48 @@
+import * as z from "zod/mini";
+import { row } from "./rows.ts";
+
+const fromAgent = { parent_tool_use_id: z.nullish(z.string()) };
+const text = z.optional(z.string());
+const anything = z.optional(z.unknown());
+
+const request = z.object({
+  subtype: z.string(),
+  tool_name: text,
+  input: z.optional(z.record(z.string(), z.unknown())),
+  message: text,
+  requested_schema: anything,
+});
+
+/** The lines of a headless Claude Code's output that Relay uses. */
+export const output = z.discriminatedUnion("type", [
+  z.extend(row, { type: z.literal(["user", "assistant"]), tool_use_result: anything, ...fromAgent }),
+  z.object({
+    type: z.literal("stream_event"),
+    event: z.object({ delta: z.optional(z.object({ text })) }),
+    ...fromAgent,
+  }),
+  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string(), session_id: text }),
+  z.object({ type: z.literal("system"), subtype: z.string(), state: text, session_id: text }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.optional(z.number()) }),
+  }),
+  z.object({ type: z.literal("control_request"), request_id: z.string(), request }),
+  z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),
+  z.object({
+    type: z.literal("control_response"),
+    response: z.object({ request_id: z.string(), response: anything, error: text }),
+  }),
+  z.object({
+    type: z.literal("result"),
+    is_error: z.boolean(),
+    result: text,
+    errors: z.optional(z.array(z.string())),
+    terminal_reason: text,
+    user_message_uuid: text,
+  }),
+]);
+
+export type Output = z.infer<typeof output>;
+export type OutputOf<Type extends Output["type"]> = Extract<Output, { type: Type }>;
+export type Request = z.infer<typeof request>;

@@ -1,0 +1,61 @@
+import { join, resolve } from "node:path";
+import * as z from "zod/mini";
+import { Refusal } from "../refusal.ts";
+import type { UserArgs } from "./args.ts";
+import { homePath, LABEL, namesIn, parseJson, readJson } from "./home.ts";
+
+const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+const flag = z.optional(z.boolean());
+const text = z.optional(z.string());
+const settings = z.object({
+  model: text,
+  crossSessionInbound: text,
+  disableAllHooks: flag,
+  allowManagedModsOnly: flag,
+  allowManagedPermissionRulesOnly: flag,
+  hooks: z.optional(z.record(z.string(), z.unknown())),
+  sandbox: z.optional(z.object({ enabled: flag })),
+});
+
+export type Settings = z.infer<typeof settings>;
+
+/** The settings files that a Claude Code in `directory` reads, strongest first. */
+export function settingsFor(directory: string, args?: UserArgs): Settings[] {
+  const given = args?.valueOf("--settings");
+  const files = [
+    join(directory, ".claude", "settings.local.json"),
+    join(directory, ".claude", "settings.json"),
+    homePath("settings.json"),
+  ];
+  return [
+    ...managedSettings(),
+    given ? (parseJson(given, settings) ?? readJson(resolve(directory, given), settings)) : undefined,
+    ...(args?.has("--setting-sources", "--restricted") ? [] : files.map((file) => readJson(file, settings))),
+  ].filter((layer) => layer !== undefined);
+}
+
+/** The organization's policy, as far as it is kept in files, strongest first. */
+export function managedSettings(): Settings[] {
+  const parts = namesIn(join(MANAGED_FOLDER, "managed-settings.d")).filter((name) => name.endsWith(".json"));
+  return ["managed-settings.json", ...parts.sort().map((name) => join("managed-settings.d", name))]
+    .flatMap((name) => readJson(join(MANAGED_FOLDER, name), settings) ?? [])
+    .reverse();
+}
+
+/** The model of a new session. */
+export function configuredModel(directory: string): string {
+  return process.env.ANTHROPIC_MODEL || settingsFor(directory).find(({ model }) => model)?.model || "default";
+}
+
+/** The strictest file decides. With no word from any, a session that bypasses permissions holds messages. */
+export function assertTakesMessages(layers: Settings[], mode?: string): void {
+  const choices = layers.flatMap(({ crossSessionInbound }) => crossSessionInbound ?? []);
+  const strict = choices.find((choice) => choice !== "accept");
+  if (!strict && (choices.length > 0 || mode !== "bypassPermissions")) return;
+  const cause = strict ? `crossSessionInbound is "${strict}"` : "it bypasses permissions";
+  throw new Refusal(
+    "inbound",
+    `That ${LABEL} session takes no messages from other agents, since ${cause}.`,
+    'Use --fork to ask a copy, or set crossSessionInbound to "accept".',
+  );
+}
