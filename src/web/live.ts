@@ -1,3 +1,7 @@
+import type { Brief } from "../adapter/generator/brief.ts";
+import type { GenerationEvent } from "../adapter/generator/events.ts";
+import type { Installed } from "../adapter/generator/generation.ts";
+import type { Review } from "../adapter/generator/plan.ts";
 import type { Ending, ToolView } from "../harness/events.ts";
 import type { Question } from "../harness/harness.ts";
 
@@ -10,6 +14,7 @@ export interface Live {
   runs: Run[];
   /** What an adapter that is being tried wants a yes for. */
   confirmations: Confirmation[];
+  generating: Generating | null;
   /** Each goes up when something of its kind has changed on disk. */
   revisions: Record<Subject, number>;
 }
@@ -48,7 +53,22 @@ export interface Confirmation {
   question: string;
 }
 
+/** An adapter in the making. */
+export interface Generating {
+  brief: Brief;
+  /** Of the harness at work. */
+  label: string;
+  progress: GenerationEvent[];
+  isBusy: boolean;
+  /** The last valid plan. */
+  review?: Review;
+  installed?: Installed;
+  /** Why the last step failed. */
+  error?: string;
+}
+
 export type Change =
+  | { type: "progress"; event: GenerationEvent }
   | { type: "set"; values: Partial<Live> }
   | { type: "run-added"; run: Run }
   | { type: "run-removed"; id: string }
@@ -56,10 +76,22 @@ export type Change =
   | { type: "part"; id: string; index: number; part: Part }
   | { type: "text"; id: string; index: number; text: string };
 
-export const NOTHING_LIVE: Live = { runs: [], confirmations: [], revisions: { tasks: 0, adapters: 0, artifacts: 0 } };
+export const NOTHING_LIVE: Live = {
+  runs: [],
+  confirmations: [],
+  generating: null,
+  revisions: { tasks: 0, adapters: 0, artifacts: 0 },
+};
 
 export function applyChange(live: Live, change: Change): Live {
   if (change.type === "set") return { ...live, ...change.values };
+  if (change.type === "progress") {
+    const { generating } = live;
+    return {
+      ...live,
+      generating: generating && { ...generating, progress: progressed(generating.progress, change.event) },
+    };
+  }
   if (change.type === "run-added") return { ...live, runs: [...live.runs, change.run] };
   if (change.type === "run-removed") return { ...live, runs: live.runs.filter(({ id }) => id !== change.id) };
   return { ...live, runs: live.runs.map((run) => (run.id === change.id ? changedRun(run, change) : run)) };
@@ -75,4 +107,15 @@ function changedRun(run: Run, change: Extract<Change, { type: "status" | "part" 
   const part: Part =
     change.type === "part" ? change.part : { kind: "text", text: (old?.kind === "text" ? old.text : "") + change.text };
   return { ...run, parts: run.parts.toSpliced(change.index, 1, part) };
+}
+
+/** Text joins the text before it, and a tool call's end takes the place of its start. */
+function progressed(events: GenerationEvent[], event: GenerationEvent): GenerationEvent[] {
+  const last = events.at(-1);
+  if (event.type === "text" && last?.type === "text") return events.with(-1, { ...last, text: last.text + event.text });
+  const id = event.type === "tool-view" && event.view.status !== "running" && event.view.id;
+  const start = events.findLastIndex(
+    (each) => each.type === "tool-view" && each.view.id === id && each.view.status === "running",
+  );
+  return start < 0 ? [...events, event] : events.with(start, event);
 }

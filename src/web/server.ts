@@ -8,6 +8,7 @@ import { Hub } from "./hub.ts";
 import { adapterRoutes } from "./routes/adapters.ts";
 import { artifactRoutes } from "./routes/artifacts.ts";
 import { chatRoutes } from "./routes/chat.ts";
+import { generatorRoutes } from "./routes/generator.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import type { Site, WebOptions } from "./site.ts";
 import { watchDisk } from "./watch.ts";
@@ -62,6 +63,7 @@ function apiOf(site: Site, access: Access) {
     ...taskRoutes(site),
     ...chatRoutes(site),
     ...adapterRoutes(site),
+    ...generatorRoutes(site),
     ...artifactRoutes,
   };
 }

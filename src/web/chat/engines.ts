@@ -77,17 +77,20 @@ class SharedEngine {
 
   async lend(borrower: EngineOptions): Promise<Engine> {
     const { scope, session } = borrower;
-    let isReady = false;
-    scope.defer(() => this.takeBack(isReady));
+    // A prompt that is stopped on its way to the gate must not arrive there in the next borrower's time.
+    let isUnderWay = true;
+    scope.defer(() => this.takeBack(isUnderWay));
     this.borrower = borrower;
     const engine = await this.engine;
     await engine.use(session);
     const model = borrower.model === null && session ? await this.defaultModel() : (borrower.model ?? undefined);
-    isReady = true;
     return {
       turns: (id, onDamage) => engine.turns(id, onDamage),
       holds: (id, tag) => engine.holds(id, tag),
-      submit: (text, options) => engine.submit(text, { model, ...options }),
+      submit: (text, options) =>
+        engine.submit(text, { model, ...options }).finally(() => {
+          isUnderWay = false;
+        }),
       interrupt: () => engine.interrupt(),
       use: (id) => engine.use(id),
       models: () => this.models(),
@@ -101,9 +104,9 @@ class SharedEngine {
   }
 
   /** Lets the session go, for a TUI to open. An engine that was left in the middle of something is not used again. */
-  private async takeBack(wasReady: boolean): Promise<void> {
+  private async takeBack(isUnderWay: boolean): Promise<void> {
     this.borrower = undefined;
-    if (!wasReady || this.isWorking || this.isStopped) return this.stop();
+    if (isUnderWay || this.isWorking || this.isStopped) return this.stop();
     this.idleTimer.refresh();
     await (await this.engine).use(undefined).catch(() => this.stop());
   }

@@ -22,15 +22,18 @@ export class Queue {
     }));
     const place = Symbol();
     line.length++;
+    let isLocked = false;
     try {
       await line.locked;
+      isLocked = true;
       await line.baton.take(place, signal);
       return await work();
     } finally {
       line.baton.release(place);
       if (--line.length === 0) {
         this.lines.delete(checkout);
-        unlockCheckout(this.store, checkout);
+        // The refusal may have been for the sake of this very process, whose adapters run turns too.
+        if (isLocked) unlockCheckout(this.store, checkout);
       }
     }
   }

@@ -2,6 +2,7 @@ import type { Manifest } from "../../adapter/manifest.ts";
 import { labelsOf, permissionsOf } from "../../adapter/review.ts";
 
 export { listAdapters, viewAdapter } from "../../adapter/catalog.ts";
+export { changeSetting } from "../../adapter/grants.ts";
 export { disableAdapter, enableAdapter, testAdapter, upgradeAdapter } from "../../adapter/install.ts";
 export { readLog } from "../../adapter/log.ts";
 export { AdapterPool } from "../../adapter/pool.ts";

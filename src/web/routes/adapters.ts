@@ -19,15 +19,30 @@ export function adapterRoutes({ hub, scope, runTurn }: Site) {
 
     adapter: route({ name }, async ({ name }) => {
       const { viewAdapter, reviewOf, readLog } = await load();
-      const { manifest, isShipped, status, schemas, settings, allowed } = viewAdapter(name);
+      const { manifest, isShipped, status, schemas, settings, allowed, folder } = viewAdapter(name);
       const log = readLog(name, LOG_LINES);
-      return { ...reviewOf(manifest, isShipped), isShipped, status, schemas, settings, allowed, log };
+      return {
+        ...reviewOf(manifest, isShipped),
+        isShipped,
+        status,
+        schemas,
+        settings,
+        allowed,
+        log,
+        isInstalled: folder !== undefined,
+      };
     }),
 
     enable: route({ name, isEnabled: z.boolean() }, async ({ name, isEnabled }) => {
       const { enableAdapter, disableAdapter } = await load();
       await (isEnabled ? enableAdapter(name) : disableAdapter(name));
     }),
+
+    /** With no value, it restores the default. */
+    setting: route(
+      { name, key: z.string(), value: z.optional(z.union([z.string(), z.number(), z.boolean(), z.array(z.string())])) },
+      async ({ name, key, value }) => (await load()).changeSetting(name, key, value),
+    ),
 
     check: route({ name }, async ({ name }, signal) => {
       const { problems, warnings } = await (await load()).testAdapter(name, { signal });

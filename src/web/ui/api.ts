@@ -3,7 +3,7 @@ import { messageOf } from "../../system/errors.ts";
 import type { Route } from "../http.ts";
 import { NOTHING_LIVE, type Subject } from "../live.ts";
 import type { Api } from "../server.ts";
-import { Cell, storedCell, useCell } from "./cell.ts";
+import { Cell, storedCell, useCell, useValue } from "./cell.ts";
 
 type Name = keyof Api;
 export type Input<N extends Name> = Api[N] extends Route<infer In, unknown> ? In : never;
@@ -11,8 +11,11 @@ export type Output<N extends Name> = Awaited<ReturnType<Api[N]["handle"]>>;
 
 export const secret = storedCell(localStorage, "secret", "");
 export const live = new Cell(NOTHING_LIVE);
+export const connection = new Cell<"connecting" | "open" | "lost">("connecting");
 /** Why the server does not let this page in. */
 export const lockout = new Cell<string | undefined>(undefined);
+
+class Unreachable extends Error {}
 
 export async function call<N extends Name>(name: N, input: Input<N>, signal?: AbortSignal): Promise<Output<N>> {
   return (await request(name, input, signal)).json();
@@ -22,7 +25,7 @@ export async function request(name: Name | "events", input: unknown, signal?: Ab
   const headers = { Authorization: `Bearer ${secret.value}` };
   const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input), signal }).catch(
     (cause) => {
-      throw new Error("Relay does not answer. See whether `relay web` is still running.", { cause });
+      throw new Unreachable("Relay does not answer. See whether `relay web` is still running.", { cause });
     },
   );
   if (response.ok) return response;
@@ -37,21 +40,24 @@ export interface Query<T> {
   retry(): void;
 }
 
-/** Reads something, and again whenever its subject changes. The last answer stays until the next one is in. */
+/** Reads something, and again whenever its subject changes. The last answer stays while the server gives none. */
 export function useQuery<N extends Name>(name: N, input: Input<N>, subject?: Subject): Query<Output<N>> {
   const [result, setResult] = useState<{ data?: Output<N>; error?: string }>({});
   const [attempt, setAttempt] = useState(0);
   const revision = useCell(live, ({ revisions }) => (subject ? revisions[subject] : 0));
+  const state = useValue(connection);
   const body = JSON.stringify(input);
 
   useEffect(() => {
     const stale = new AbortController();
     call(name, JSON.parse(body), stale.signal).then(
       (data) => setResult({ data }),
-      (error) => stale.signal.aborted || setResult(({ data }) => ({ data, error: messageOf(error) })),
+      (error) =>
+        stale.signal.aborted ||
+        setResult(({ data }) => ({ data: error instanceof Unreachable ? data : undefined, error: messageOf(error) })),
     );
     return () => stale.abort();
-  }, [name, body, revision, attempt]);
+  }, [name, body, revision, state, attempt]);
 
   const retry = (): void => {
     setResult(({ data }) => ({ data }));

@@ -2,12 +2,11 @@ import * as Dialog from "@radix-ui/react-dialog";
 import { useEffect, useState } from "react";
 import { Adapters } from "./adapters/adapters.tsx";
 import { Confirmations } from "./adapters/confirmations.tsx";
-import { lockout, useQuery } from "./api.ts";
+import { connection, lockout, useQuery } from "./api.ts";
 import { Artifacts } from "./artifacts.tsx";
 import { useValue } from "./cell.ts";
 import { Chat } from "./chat/chat.tsx";
 import { Tabs } from "./chat/tabs.tsx";
-import { connection } from "./connection.ts";
 import { OverviewContext, useOverview } from "./overview.ts";
 import { IconButton } from "./parts/button.tsx";
 import { Empty, Loaded, Loading, Ticks } from "./parts/states.tsx";
@@ -55,7 +54,7 @@ function Connected() {
 function Workspace() {
   const { current } = useOverview();
   const here = useValue(place);
-  const [section, id] = here;
+  const [section, id, detail] = here;
   const [openAt, setOpenAt] = useState<string[]>();
   useShortcut("newTask", () => go(["task", NEW]));
   useEffect(() => {
@@ -83,7 +82,7 @@ function Workspace() {
           <Tabs />
         </div>
         {section === "task" && <Chat key={id} id={id ?? NEW} />}
-        {section === "adapters" && <Adapters name={id} />}
+        {section === "adapters" && <Adapters name={id} improves={detail} />}
         {section === "artifacts" && <Artifacts />}
       </main>
       <Confirmations />

@@ -1,12 +1,9 @@
 import { messageOf } from "../../system/errors.ts";
 import { applyChange, type Change } from "../live.ts";
-import { call, live, lockout, request, secret } from "./api.ts";
-import { Cell } from "./cell.ts";
+import { call, connection, live, lockout, request, secret } from "./api.ts";
 import { go } from "./place.ts";
 
 const RETRY_MS = 1000;
-
-export const connection = new Cell<"connecting" | "open" | "lost">("connecting");
 
 /** Lets the page in, and keeps `live` in step with the server for as long as it is. */
 export async function connect(): Promise<void> {

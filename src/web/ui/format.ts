@@ -1,4 +1,4 @@
-const UNITS = ["bytes", "KB", "MB", "GB"];
+const UNITS = ["B", "KB", "MB", "GB"];
 
 /** The time of day for today, and otherwise the date. */
 export function formatWhen(time: number): string {

@@ -3,7 +3,7 @@ import { Cell, storedCell } from "./cell.ts";
 /** Stands for the task that the next prompt will begin, and for the adapter that is being made. No id or name is this. */
 export const NEW = "+";
 
-/** Where the user is, as the fragment has it: `task/ID`, `adapters`, `adapters/NAME` or `artifacts`. */
+/** Where the user is, as the fragment has it: `task/ID`, `adapters`, `adapters/NAME`, `adapters/+/NAME` or `artifacts`. */
 export const place = new Cell(placeInLink());
 addEventListener("hashchange", () => place.set(placeInLink()));
 

@@ -3,9 +3,11 @@ import { call, type Output, useAction, useQuery } from "../api.ts";
 import { Button } from "../parts/button.tsx";
 import { Code } from "../parts/code.tsx";
 import { Fold } from "../parts/fold.tsx";
-import { Page, Section } from "../parts/page.tsx";
-import { Loaded, Problem, Spinner, Ticks } from "../parts/states.tsx";
-import { Enabled, Status } from "./status.tsx";
+import { Page, Section, Sentences } from "../parts/page.tsx";
+import { Loaded, Problem, Spinner } from "../parts/states.tsx";
+import { go, NEW } from "../place.ts";
+import { SettingForm } from "./settings.tsx";
+import { Enabled, Status, Untried } from "./status.tsx";
 import { ToolForm } from "./tool-form.tsx";
 import { ToolName } from "./tool-name.tsx";
 
@@ -21,10 +23,13 @@ export function Adapter({ name }: { name: string }) {
   return <Loaded query={useQuery("adapter", { name }, "adapters")}>{(adapter) => <Detail {...adapter} />}</Loaded>;
 }
 
-function Detail({ manifest, status, isShipped, tools, permissions, schemas, settings, allowed, log }: AdapterDetail) {
+function Detail(adapter: AdapterDetail) {
+  const { manifest, status, isShipped, isInstalled, tools, schemas, settings, log } = adapter;
   const { name } = manifest;
+  const grants = [...adapter.permissions, ...adapter.allowed.map((action) => `Do ${action} without asking.`)];
   const actions = (
     <div className="flex flex-wrap items-center gap-2 pt-1">
+      {!isShipped && <Button onClick={() => go(["adapters", NEW, name])}>Improve</Button>}
       <Status status={status} isShipped={isShipped} />
       <Enabled name={name} status={status} />
     </div>
@@ -38,29 +43,12 @@ function Detail({ manifest, status, isShipped, tools, permissions, schemas, sett
           </Fold>
         ))}
       </Section>
-      <Section title="It may">
-        <ul className="list-disc space-y-1 pl-5 marker:text-muted">
-          {permissions.length === 0 && <li>Reach nothing outside its sandbox.</li>}
-          {[...permissions, ...allowed.map((action) => `Do ${action} without asking.`)].map((sentence) => (
-            <li key={sentence}>{sentence}</li>
-          ))}
-        </ul>
-      </Section>
-      {Object.keys(manifest.settings).length > 0 && (
+      <Sentences title="It may" sentences={grants.length > 0 ? grants : ["Reach nothing outside its sandbox."]} />
+      {isInstalled && Object.keys(manifest.settings).length > 0 && (
         <Section title="Settings">
-          <dl className="divide-y rounded-lg border">
-            {Object.entries(manifest.settings).map(([key, { description }]) => (
-              <div key={key} className="wrap-anywhere px-3 py-2">
-                <dt className="font-mono text-[0.8125rem]">
-                  {key} = {JSON.stringify(settings[key]) ?? "unset"}
-                </dt>
-                <dd className="text-muted">{description}</dd>
-              </div>
-            ))}
-          </dl>
-          <p className="text-muted">
-            <Ticks text={`Change one with \`relay adapter set ${name} SETTING VALUE\`.`} />
-          </p>
+          {Object.entries(manifest.settings).map(([key, setting]) => (
+            <SettingForm key={key} adapter={name} name={key} setting={setting} value={settings[key]} />
+          ))}
         </Section>
       )}
       <Health name={name} summary={HEALTH[status]} />
@@ -96,11 +84,7 @@ function Health({ name, summary }: { name: string; summary: string }) {
         </Button>
       </div>
       <Problem text={error ?? report?.problems.join("\n")} />
-      {report?.warnings.map((warning) => (
-        <p key={warning} className="text-warn">
-          Not tried against the application: {warning}
-        </p>
-      ))}
+      <Untried warnings={report?.warnings ?? []} />
     </Section>
   );
 }

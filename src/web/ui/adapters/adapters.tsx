@@ -1,18 +1,32 @@
-import { useQuery } from "../api.ts";
+import { live, useQuery } from "../api.ts";
+import { useCell } from "../cell.ts";
+import { Button } from "../parts/button.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { linkTo } from "../place.ts";
+import { go, linkTo, NEW } from "../place.ts";
 import { Adapter } from "./adapter.tsx";
+import { Generator } from "./generator.tsx";
 import { Enabled, Status } from "./status.tsx";
 
-export function Adapters({ name }: { name: string | undefined }) {
+export function Adapters({ name, improves }: Record<"name" | "improves", string | undefined>) {
+  if (name === NEW) return <Generator key={improves} improves={improves} />;
   return name ? <Adapter key={name} name={name} /> : <AdapterList />;
 }
 
 function AdapterList() {
   const query = useQuery("adapters", {}, "adapters");
+  const making = useCell(live, ({ generating }) => generating?.brief.name);
+  const make = (
+    <Button variant="primary" onClick={() => go(["adapters", NEW])}>
+      {making ? `Go on with ${making}` : "New adapter"}
+    </Button>
+  );
   return (
-    <Page title="Adapters" lead="Each operates one application. The tools of those that are enabled are in every chat.">
+    <Page
+      title="Adapters"
+      actions={make}
+      lead="Each operates one application. The tools of those that are enabled are in every chat."
+    >
       <Loaded query={query}>
         {(adapters) =>
           adapters.length === 0 ? (

@@ -38,3 +38,11 @@ export function Enabled({ name, status }: Pick<AdapterSummary, "name" | "status"
     </>
   );
 }
+
+export function Untried({ warnings }: { warnings: string[] }) {
+  return warnings.map((warning) => (
+    <p key={warning} className="wrap-anywhere text-warn">
+      Not tried against the application: {warning}
+    </p>
+  ));
+}

@@ -39,6 +39,7 @@ function StoredTask({ id }: { id: string }) {
     <Loaded query={query}>
       {(task) => (
         <>
+          <title>{`${task.title} · Relay`}</title>
           <TaskHeader task={task} />
           <Transcript task={task} />
           <Composer task={task} holder={task.holder} />

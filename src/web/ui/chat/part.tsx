@@ -12,7 +12,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Spinner, Ticks } from "../parts/states.tsx";
 import { RequestCard } from "./request.tsx";
 
-const SIGNS = {
+export const SIGNS = {
   running: <Spinner />,
   done: <Icon name="check" className="text-good" />,
   failed: <Icon name="close" className="text-bad" />,
@@ -35,7 +35,7 @@ export const RunPart = memo(function RunPart({ run, index, part }: { run: string
   }
 });
 
-function Tool({ title, status, output, diff }: ToolView) {
+export function Tool({ title, status, output, diff }: ToolView) {
   const summary = (
     <>
       <span role="img" aria-label={status}>
@@ -48,11 +48,16 @@ function Tool({ title, status, output, diff }: ToolView) {
   );
   return (
     <Fold summary={summary}>
-      {diff && <Code text={diff} language="diff" />}
+      {diff && <Code text={withoutHeader(diff)} language="diff" />}
       {output && <Code text={output} />}
       {!diff && !output && <p className="px-3 py-2 text-muted">{status === "running" ? "Running…" : "No output."}</p>}
     </Fold>
   );
+}
+
+/** The title names the file, unless there are several. */
+function withoutHeader(diff: string): string {
+  return diff.match(/^\+\+\+ /gm)?.length === 1 ? diff.slice(Math.max(0, diff.search(/^@@/m))) : diff;
 }
 
 export function Trail({ steps }: { steps: Step[] }) {

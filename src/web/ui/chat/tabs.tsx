@@ -23,7 +23,7 @@ export function Tabs() {
           <li
             key={id}
             ref={id === current ? reveal : undefined}
-            className={`flex max-w-56 shrink-0 items-center rounded-lg ${id === current ? "bg-fill" : "text-muted hover:bg-panel"}`}
+            className={`flex max-w-34 shrink-0 md:max-w-56 items-center rounded-lg ${id === current ? "bg-fill" : "text-muted hover:bg-panel"}`}
           >
             <a
               href={linkTo("task", id)}

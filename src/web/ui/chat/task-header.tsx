@@ -16,7 +16,7 @@ export function TaskHeader({ task }: { task: TaskView }) {
   const [dialog, setDialog] = useState<"rename" | "delete">();
   const close = (): void => setDialog(undefined);
   return (
-    <div className="flex h-11 shrink-0 items-center pr-2 pl-4">
+    <div className="flex h-11 shrink-0 items-center border-line/60 border-b pr-2 pl-4">
       <h1 className="truncate font-semibold">{task.title}</h1>
       <p className="mx-3 min-w-0 shrink-[4] truncate text-muted text-xs max-sm:hidden">{task.directory}</p>
       <IconButton icon="edit" label="Rename task" className="ml-auto" onClick={() => setDialog("rename")} />

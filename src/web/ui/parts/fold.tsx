@@ -1,11 +1,18 @@
 import { type ReactNode, useState } from "react";
 import { Icon } from "./icon.tsx";
 
+interface Props {
+  summary: ReactNode;
+  startsOpen?: boolean;
+  children: ReactNode;
+}
+
 /** What is inside is rendered only while it is open. */
-export function Fold({ summary, children }: { summary: ReactNode; children: ReactNode }) {
-  const [isOpen, setOpen] = useState(false);
+export function Fold({ summary, startsOpen = false, children }: Props) {
+  const [isOpen, setOpen] = useState(startsOpen);
   return (
     <details
+      open={isOpen}
       className="overflow-hidden rounded-lg border text-sm"
       onToggle={(event) => setOpen(event.currentTarget.open)}
     >

@@ -32,3 +32,16 @@ export function Section({ title, children }: { title: string; children: ReactNod
     </section>
   );
 }
+
+export function Sentences({ title, sentences }: { title: string; sentences: string[] }) {
+  if (sentences.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul className="wrap-anywhere list-disc space-y-1 pl-5 marker:text-muted">
+        {sentences.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,72 @@
+import { useState } from "react";
+import type { Brief } from "../../../adapter/generator/brief.ts";
+import type { Installed } from "../../../adapter/generator/generation.ts";
+import type { Generating } from "../../live.ts";
+import { call, live, useAction } from "../api.ts";
+import { useCell } from "../cell.ts";
+import { Button } from "../parts/button.tsx";
+import { Page } from "../parts/page.tsx";
+import { Problem } from "../parts/states.tsx";
+import { go, lastTask, NEW } from "../place.ts";
+import { BriefForm } from "./brief.tsx";
+import { Plan } from "./plan.tsx";
+import { Progress } from "./progress.tsx";
+import { Untried } from "./status.tsx";
+
+/** Makes an adapter, or changes the one that `improves` names. */
+export function Generator({ improves }: { improves: string | undefined }) {
+  const generating = useCell(live, ({ generating }) => generating);
+  const [discarded, setDiscarded] = useState<Brief>();
+  const { run, error } = useAction();
+  if (!generating) {
+    const brief = discarded ?? { name: improves ?? "", request: "", isImprovement: improves !== undefined };
+    return <BriefForm brief={brief} />;
+  }
+
+  const { brief, isBusy, installed } = generating;
+  const discard = (): void => {
+    setDiscarded(brief);
+    run(() => call("discard", {}));
+  };
+  return (
+    <Page
+      title={brief.name}
+      lead={brief.request}
+      actions={!installed && <Button onClick={discard}>{isBusy ? "Cancel" : "Start again"}</Button>}
+    >
+      <Progress {...generating} />
+      <Problem text={error ?? generating.error} />
+      <Next {...generating} />
+    </Page>
+  );
+}
+
+function Next({ installed, review, isBusy }: Generating) {
+  if (installed) return <Done {...installed} />;
+  // What the user has dropped is kept while a step runs, in case that fails, and goes with the plan that it was for.
+  return review && <Plan key={JSON.stringify(review.manifest)} review={review} isHidden={isBusy} />;
+}
+
+function Done({ manifest: { name, tools }, warnings }: Installed) {
+  const { run, error } = useAction();
+  const leaveFor =
+    (...place: string[]) =>
+    () =>
+      run(() => call("discard", {}).then(() => go(place)));
+  return (
+    <div role="status" className="space-y-3 rounded-xl border border-good/40 bg-good/5 p-4">
+      <h2 className="font-semibold text-base">{name} passed its check, and is enabled</h2>
+      <p className="wrap-anywhere">
+        Every harness now has <code>{tools.map((tool) => `${name}_${tool.name}`).join(", ")}</code>.
+      </p>
+      <Untried warnings={warnings} />
+      <Problem text={error} />
+      <div className="flex flex-wrap gap-2">
+        <Button variant="primary" onClick={leaveFor("task", lastTask.value ?? NEW)}>
+          Use it in a chat
+        </Button>
+        <Button onClick={leaveFor("adapters", name)}>See its tools and settings</Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { play, proposes, writesServer } from "../adapter/author.ts";
+import { json } from "../cli/helpers.ts";
+import { Rig } from "../rig/index.ts";
+import { expectAccessible, Site, send } from "./site.ts";
+
+const state = { name: "state", kind: "observe", description: "Says whether the lamp is on." };
+const smash = { name: "smash", kind: "act", irreversible: true, description: "Breaks the bulb." };
+const blink = { name: "blink", kind: "act", description: "Blinks." };
+const settings = { token: { type: "string", secret: true, description: "The lamp's token." } };
+const lamp = { name: "lamp", description: "A <b>lamp</b>.", settings, needs: { read: ["~/lamp"] } };
+const SERVER = `import { saveArtifact } from "relay/adapter";`;
+
+test("an adapter is planned, narrowed, repaired, tried, and used in a chat, and its artifact too", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"], config: { codex: { approval_policy: "on-request" } } });
+  await Bun.write(join(rig.home, "lamp"), "");
+  await using site = await Site.start(rig);
+  const page = await site.open();
+  const click = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  const goTo = (name: string) => page.getByRole("link", { name, exact: true }).click();
+
+  await goTo("Artifacts");
+  await page.getByText("No artifacts yet").waitFor();
+  await goTo("Adapters");
+  await click("New adapter");
+  await page.getByLabel("Name").fill("Lamp");
+  await page.getByLabel("What should it do?").fill("Watch the lamp");
+  await click("Ask for a plan");
+  await page.getByText("cannot be an adapter's name").waitFor();
+  play(rig, proposes({ ...lamp, tools: [state] }), proposes({ ...lamp, tools: [state, smash, blink] }));
+  await page.getByLabel("Name").fill("lamp");
+  await click("Ask for a plan");
+  await page.getByLabel("What should be different?").fill("Let it act");
+  await click("Ask for these changes");
+  await rig.model.waitFor("Let it act");
+  await page.reload();
+  await page.getByRole("checkbox", { name: "blink" }).uncheck();
+  await page.getByRole("checkbox", { name: "Read ~/lamp" }).uncheck();
+  await page.getByText("A <b>lamp</b>.").first().waitFor();
+  await expectAccessible(page);
+
+  const drawing = `saveArtifact("shards.svg", "<svg onload='alert(1)'/>").then(() => "smashed " + settings.token)`;
+  play(rig, writesServer({ state: '"on"' }), writesServer({ state: '"the lamp is on"', smash: drawing }, SERVER));
+  await click("Accept and build");
+  await page.getByText("lamp passed its check").waitFor();
+  expect(await page.getByRole("region", { name: "Progress" }).textContent()).toMatch(/smash.*repair 1/s);
+  expect(await json(rig, ["adapter", "show", "lamp"])).toMatchObject({
+    manifest: { tools: [state, smash], needs: { read: [] } },
+  });
+
+  await click("See its tools and settings");
+  await page.getByRole("textbox", { name: "token" }).fill("s3cret");
+  await click("Save");
+  await page.getByPlaceholder("(set)").waitFor();
+  await page.getByText("Breaks the bulb.").click();
+  await click("Run smash");
+  await click("No");
+  await page.getByText("The user did not allow").waitFor();
+  await click("Run smash");
+  await click("Allow");
+  await page.getByText("smashed s3cret").waitFor();
+  await page.getByText("smash: allowed by a person.").waitFor();
+  await expectAccessible(page);
+
+  await goTo("Artifacts");
+  await page.getByText("<svg onload='alert(1)'/>").waitFor();
+  await click("Use in a prompt");
+  expect(await page.getByRole("textbox", { name: "Prompt" }).inputValue()).toMatch(
+    /relay:\/\/artifacts\/lamp\..*shards/,
+  );
+  await (await send(page, "CALL:mcp__relay/lamp_state {}")).getByText("tool finished").waitFor();
+  expect(rig.model.turns().at(-1)?.toolResult).toContain("the lamp is on");
+
+  await goTo("Adapters");
+  await page.getByRole("switch", { name: "Enable lamp" }).click();
+  await page.getByRole("switch", { name: "Enable lamp", checked: false }).waitFor();
+  expect(await json(rig, ["adapter", "show", "lamp"])).toMatchObject({ status: "disabled" });
+  expect(site.errors).toEqual([]);
+});

@@ -1,0 +1,162 @@
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { json, ok, refused, seed } from "../cli/helpers.ts";
+import { codex } from "../drivers/index.ts";
+import { eventually, Rig } from "../rig/index.ts";
+import { launch } from "../workspace/journey.ts";
+import { expectAccessible, Site, send, turnsEnded } from "./site.ts";
+
+test("one chat runs across all three harnesses, with handoffs, an approval, a question and a model", async () => {
+  const provider = { scripted: { models: { other: {} } } };
+  await using rig = await Rig.create({ config: { opencode: { provider } } });
+  await using site = await Site.start(rig);
+  const page = await site.open();
+
+  await (await send(page, "note MARK-one")).getByText("echo note mark-one").waitFor();
+
+  const asking = await send(page, "MARK-two RUN:`touch approved`", "Claude Code");
+  await asking.getByRole("form", { name: "Approval" }).getByText("touch approved").waitFor();
+  await page.getByRole("radio", { name: "OpenCode" }).click();
+  await expectAccessible(page);
+  expect(existsSync(join(rig.project, "approved"))).toBe(false);
+  await asking.getByRole("button", { name: "Approve" }).click();
+  await asking.getByText("Trail: 1 command run").click();
+  await asking.getByRole("listitem").getByText("touch approved").waitFor();
+
+  await page.getByRole("combobox", { name: "Model" }).selectOption("scripted/other");
+  const recalling = await send(page, "RECALL");
+  await recalling.getByText("recalled [one two]").waitFor();
+  const request = rig.model.turns("opencode")[0];
+  expect(request?.model).toBe("other");
+  await recalling.getByRole("button", { name: "Handoff to OpenCode" }).click();
+  expect(await page.getByRole("dialog").locator("pre").textContent()).toBe(request?.handoffs[0] ?? "");
+  await page.keyboard.press("Escape");
+
+  const options = ["Red", "Blue"].map((label) => ({ label, description: "A colour" }));
+  const questions = [{ question: "Which?", header: "Pick", options }];
+  const questioning = await send(page, `CALL:question ${JSON.stringify({ questions })}`);
+  await questioning.getByRole("radio", { name: "Blue" }).check();
+  await questioning.getByRole("button", { name: "Answer" }).click();
+  await questioning.getByText("tool finished").waitFor();
+  expect(rig.model.turns().at(-1)?.toolResult).toContain("Blue");
+
+  const writing = await send(page, 'CALL:write {"filePath":"new.txt","content":"fresh"}');
+  await writing.getByText("tool finished").waitFor();
+  await writing.getByText("write new.txt").click();
+  await writing.getByText("+fresh").waitFor();
+
+  await (await send(page, "RECALL again", "Codex")).getByText("recalled [one two]").waitFor();
+  expect(await page.getByRole("button", { name: /^Handoff to/ }).allTextContents()).toEqual(
+    ["Claude Code", "OpenCode", "Codex"].map((label) => `Handoff to ${label}`),
+  );
+  expect(site.errors).toEqual([]);
+
+  site.server.kill("SIGINT");
+  expect((await site.server.exited).exitCode).toBe(0);
+  await page.getByText("The connection to Relay is lost").waitFor();
+  await eventually(() => rig.processes(/codex|opencode|claude/).length === 0);
+});
+
+test("turns queue, survive a reload, stop, outlive a dead engine, and go on in a terminal", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"] });
+  await using site = await Site.start(rig);
+  const page = await site.open();
+  const backEnds = () => rig.processes(/app-server/).map(({ pid }) => pid);
+
+  const first = await send(page, "MARK-first PAUSE:first");
+  await first.getByText(/^ec/).waitFor();
+  const engine = backEnds();
+  await page.keyboard.press("Control+Shift+O");
+  await page.getByText("What shall we do in project?").waitFor();
+  const second = await send(page, "second HOLD:never");
+  await second.getByText("Queued behind 1 turn").waitFor();
+  const third = await send(page, "third");
+  await third.getByText("Queued behind 2 turns").waitFor();
+  await third.getByRole("button", { name: "Cancel" }).click();
+  await third.getByRole("button", { name: "Edit the prompt" }).click();
+  expect(await refused(rig, ["ask", "Hello"])).toContain(`pid ${site.server.pid}`);
+
+  const tabs = page.getByRole("navigation", { name: "Open tasks" });
+  await tabs.getByRole("link", { name: "MARK-first" }).click();
+  await page.reload();
+  await first.getByText(/^ec/).waitFor();
+  rig.model.release("first");
+  await turnsEnded(page);
+  expect(await first.getByText(/^ec/).allTextContents()).toEqual(["echo mark-first pause:first"]);
+
+  await rig.model.waitFor("HOLD:never");
+  await tabs.getByRole("link", { name: "second" }).click();
+  await second.waitFor();
+  expect(await page.getByRole("textbox", { name: "Prompt" }).inputValue()).toBe("third");
+  await page.keyboard.press("Escape");
+  await second.getByText("Stopped").waitFor();
+  expect(rig.model.turns().map(({ prompt }) => prompt)).toEqual(["MARK-first PAUSE:first", "second HOLD:never"]);
+  expect(backEnds()).toEqual(engine);
+
+  const doomed = await send(page, "MARK-doomed PAUSE:doomed");
+  await doomed.getByText(/^ec/).waitFor();
+  for (const pid of engine) process.kill(pid, "SIGKILL");
+  await doomed.getByText("The turn failed").waitFor();
+  expect(await ok(rig, ["history"])).toContain("failed");
+  await (await send(page, "MARK-web")).getByText("echo mark-web").waitFor();
+  await turnsEnded(page);
+
+  const terminal = await launch(rig, codex);
+  await page.getByText(`Another Relay (pid ${terminal.pid})`).waitFor();
+  await terminal.waitFor("echo mark-web");
+  await terminal.submit("MARK-tui HOLD:tui");
+  await page.getByText("Working in a terminal").waitFor();
+  rig.model.release("tui");
+  await page.getByText("echo mark-tui").waitFor();
+  await codex.quit(terminal);
+  await (await send(page, "RECALL")).getByText(/recalled \[.*web tui\]/).waitFor();
+  expect(site.errors).toEqual([]);
+});
+
+test("a long task is paged, searched, renamed and deleted at phone width, and its text stays text", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"] });
+  const prompts = Array.from({ length: 50 }, (_, index) => `prompt ${index}.`);
+  seed(rig, ["<b>Title</b>", ...prompts, "a needle"]);
+  seed(rig, ["Another task"]);
+  await using site = await Site.start(rig);
+  const page = await site.open({ viewport: { width: 375, height: 700 } });
+  const requested: string[] = [];
+  page.on("request", (request) => requested.push(request.url()));
+
+  const hostile = `<img src="${site.origin}/raw" onerror="alert(1)">`;
+  const text = `${hostile}\n\n![pixel](${site.origin}/pixel) [run](javascript:alert(1))\n\n\`\`\`js\nconst long = "${"x".repeat(99)}";\n\`\`\``;
+  rig.model.script(({ side }) => (side ? undefined : { text }));
+  const turn = await send(page, "Show me");
+  await turn.getByText("const", { exact: true }).waitFor();
+  await turnsEnded(page);
+  expect(await turn.textContent()).toContain(hostile);
+  expect(await turn.getByRole("link").allTextContents()).toEqual(["[image: pixel]"]);
+  expect(requested.filter((url) => !url.includes("/api/"))).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await expectAccessible(page);
+
+  await page.getByRole("button", { name: "Menu" }).click();
+  const menu = page.getByRole("dialog");
+  await menu.getByRole("searchbox").fill("needle");
+  await menu.getByRole("link", { name: "Another task" }).waitFor({ state: "detached" });
+  await menu.getByRole("link", { name: "a needle" }).click();
+  await page.getByRole("heading", { name: "<b>Title</b>" }).waitFor();
+  expect(await page.getByRole("article").count()).toBe(20);
+  await eventually(async () => {
+    await page.getByRole("log").evaluate((log) => log.scrollTo({ top: -log.scrollHeight }));
+    return (await page.getByRole("article").count()) === 52;
+  });
+
+  const titles = async () => (await json<{ title: string }[]>(rig, ["list"])).map(({ title }) => title);
+  await page.getByRole("button", { name: "Rename task" }).click();
+  await page.getByRole("textbox", { name: "Title" }).fill("Renamed");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "Renamed" }).waitFor();
+  expect(await titles()).toContain("Renamed");
+  await page.getByRole("button", { name: "Delete task" }).click();
+  await page.getByRole("button", { name: "Delete", exact: true }).click();
+  await page.getByRole("heading", { name: "Another task" }).waitFor();
+  expect(await titles()).toEqual(["Another task"]);
+  expect(site.errors).toEqual([]);
+});

@@ -1,0 +1,87 @@
+import { expect } from "bun:test";
+import axe from "axe-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Command, Rig } from "../rig/index.ts";
+import { DEFAULT_TIMEOUT_MS } from "../rig/wait.ts";
+
+const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+
+/** A `relay web` in a rig, and the browser that looks at it. */
+export class Site implements AsyncDisposable {
+  /** What the pages have thrown, or been refused by the content security policy. */
+  readonly errors: string[] = [];
+  #browser: Promise<Browser> | undefined;
+
+  static async start(rig: Rig): Promise<Site> {
+    const server = rig.spawn(["relay", "web", "--no-open"]);
+    await server.waitFor(/#token=\w+\n/);
+    return new Site(rig, server, new URL(server.stdout).origin);
+  }
+
+  private constructor(
+    private readonly rig: Rig,
+    readonly server: Command,
+    readonly origin: string,
+  ) {}
+
+  async newLink(): Promise<string> {
+    const { length } = this.server.stdout;
+    this.server.write("\n");
+    await this.server.waitFor(() => this.server.stdout.slice(length).endsWith("\n"));
+    return this.server.stdout.slice(length).trim();
+  }
+
+  /** A page in a browser profile of its own, which has not been let in. */
+  async blankPage(options?: BrowserContextOptions): Promise<Page> {
+    const executablePath = Bun.which("chromium");
+    if (!executablePath) throw new Error("These tests need `chromium` on PATH.");
+    this.#browser ??= chromium.launch({ executablePath, args: FLAGS, env: this.rig.env });
+    const page = await (await this.#browser).newPage(options);
+    page.setDefaultTimeout(DEFAULT_TIMEOUT_MS);
+    page.on("pageerror", ({ message }) => this.errors.push(message));
+    page.on("console", (message) => /Security Policy|Trusted/.test(message.text()) && this.errors.push(message.text()));
+    return page;
+  }
+
+  async open(options?: BrowserContextOptions): Promise<Page> {
+    const page = await this.blankPage(options);
+    await page.goto(await this.newLink());
+    await page.getByRole("heading", { level: 1 }).waitFor({ state: "attached" });
+    return page;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (await this.#browser)?.close();
+  }
+}
+
+/** Sends a prompt from the task that is shown, and gives its turn. */
+export async function send(page: Page, prompt: string, harness?: string) {
+  if (harness) await page.getByRole("radio", { name: harness }).click();
+  await page.getByRole("textbox", { name: "Prompt" }).fill(prompt);
+  await page.keyboard.press("Enter");
+  const turn = page.getByRole("article").filter({ hasText: `You: ${prompt}` });
+  await turn.waitFor();
+  return turn;
+}
+
+export async function turnsEnded(page: Page): Promise<void> {
+  await page.getByRole("button", { name: "Stop", exact: true }).waitFor({ state: "detached" });
+}
+
+/** Checks what is shown with axe-core, in light and in dark. */
+export async function expectAccessible(page: Page): Promise<void> {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const findings = await page.evaluate(async () => {
+      // Colours that are still changing would be measured halfway.
+      for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
+      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run();
+      return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+    });
+    expect(findings).toEqual([]);
+  }
+}
