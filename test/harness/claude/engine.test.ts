@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { HarnessEvent } from "../../../src/harness/events.ts";
 import { claude } from "../../drivers/claude.ts";
 import { Rig } from "../../rig/index.ts";
-import { probe, SUBSCRIPTION, textsOf } from "./support.ts";
+import { call, GATEWAY, probe, SUBSCRIPTION, textsOf } from "./support.ts";
 
 const endings = (events: HarnessEvent[]) => events.filter((event) => event.type === "turn-ended");
 
@@ -62,6 +62,50 @@ test("the engine stays at work until a background sub-agent has reported back", 
   const { turns, events } = await probe(rig, { prompts: ["delegate"] });
   expect(textsOf(turns).flat()).toEqual(["delegate", "delegated", "the errand is done"]);
   expect(endings(events).map(({ turn }) => turn)).toEqual(turns.map(({ id }) => id).reverse());
+});
+
+test("one engine serves the gateway, questions, views, models and several sessions", async () => {
+  await using rig = await Rig.create({ config: { claude: { model: "sonnet" } } });
+  const other = await claude.runOutside(rig, "MARK-other");
+  const [file, delegated] = [join(rig.project, "welcome.txt"), join(rig.project, "welcome-too.txt")];
+  const options = ["Tea", "Coffee"].map((label) => ({ label, description: label }));
+  const errand = { description: "errand", prompt: call("Write", { file_path: delegated, content: "x" }) };
+  const prompts = [
+    call("mcp__relay__grow"),
+    call("mcp__relay__erase"),
+    call("AskUserQuestion", { questions: [{ question: "Which?", header: "Drink", options, multiSelect: false }] }),
+    call("Write", { file_path: file, content: "old\n" }),
+    { text: call("Edit", { file_path: file, old_string: "old", new_string: "new" }), model: "haiku" },
+    call("Agent", errand),
+    { text: "RECALL", use: other },
+    { text: "RECALL", use: null },
+  ];
+  const impatient = { MCP_TOOL_TIMEOUT: "1000", CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: "1000" };
+  const { events, asked, models, error } = await probe(
+    rig,
+    { prompts, gateway: GATEWAY, listsModels: true },
+    impatient,
+  );
+
+  expect(error).toBeUndefined();
+  expect(asked.slice(0, 3)).toEqual(["use mcp__relay__grow with {}", "use mcp__relay__erase with {}", "Erase it all?"]);
+  const views = events.flatMap((event) => (event.type === "tool-view" ? event.view : []));
+  expect(views[0]).toMatchObject({ title: "relay: grow", status: "running" });
+  expect(views.filter(({ status }) => status !== "running").slice(0, 5)).toMatchObject([
+    { status: "done", output: "grown" },
+    { output: "allowed true" },
+    { output: expect.stringContaining("Coffee") },
+    { diff: `--- /dev/null\n+++ ${file}\n@@ -0,0 +1,1 @@\n+old\n` },
+    { diff: `--- ${file}\n+++ ${file}\n@@ -1,1 +1,1 @@\n-old\n+new\n` },
+  ]);
+  const ended = endings(events);
+  expect(ended.slice(3, 5).map(({ model }) => model?.split("-")[1])).toEqual(["sonnet", "haiku"]);
+  expect(events).toContainEqual(expect.objectContaining({ type: "tool", call: { kind: "file", path: delegated } }));
+  const replies = events.flatMap((event) => (event.type === "message" ? event.message.text : []));
+  expect(replies.slice(-4)).toEqual(["RECALL", "recalled [other]", "RECALL", "recalled []"]);
+  expect(ended.at(-2)?.session).toBe(other);
+  expect(new Set(ended.map(({ session }) => session)).size).toBe(3);
+  expect(models?.filter(({ isDefault }) => isDefault)).toEqual([{ id: "sonnet", label: "Sonnet", isDefault: true }]);
 });
 
 test("a session that is open elsewhere can be read but not resumed, until its process dies", async () => {

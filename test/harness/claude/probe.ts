@@ -1,15 +1,20 @@
 // Runs inside a rig: does what its argument asks with Claude Code's engine, and prints all that Relay would learn.
 import { harness } from "../../../src/harness/claude/index.ts";
 import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
-import type { Handoff, SessionSummary } from "../../../src/harness/harness.ts";
+import type { GatewayCommand, Handoff, Hardening, Model, SessionSummary } from "../../../src/harness/harness.ts";
 import { messageOf } from "../../../src/system/errors.ts";
 
 export interface Plan {
   session?: string;
-  prompts?: string[];
+  /** `use: null` moves to a new session first. */
+  prompts?: (string | { text: string; model?: string; use?: string | null })[];
   /** Delivered ahead of the first prompt. */
   handoff?: Handoff;
   tags?: string[];
+  model?: string | null;
+  gateway?: GatewayCommand;
+  hardening?: Omit<Hardening, "keepOriginals">;
+  listsModels?: boolean;
 }
 
 export interface Findings {
@@ -20,6 +25,7 @@ export interface Findings {
   damage: string[];
   heldTags: string[];
   sessions: SessionSummary[];
+  models?: Model[];
   peakMegabytes: number;
   error?: string;
 }
@@ -44,9 +50,13 @@ async function probe(): Promise<void> {
     directory: process.cwd(),
     session: plan.session,
     scope,
+    model: plan.model,
+    gateway: plan.gateway,
+    hardening: plan.hardening && { ...plan.hardening, keepOriginals: () => undefined },
+    answer: async (questions) => questions.map(({ choices }) => choices.slice(-1).map(({ label }) => label)),
     async approve(request) {
       found.asked.push(request);
-      return request.includes("welcome");
+      return /welcome|mcp__relay|Erase/.test(request);
     },
     listener: {
       emit(event) {
@@ -63,9 +73,12 @@ async function probe(): Promise<void> {
   });
   for (const prompt of plan.prompts ?? []) {
     idle = Promise.withResolvers();
-    await engine.submit(prompt);
+    const { text, model, use } = typeof prompt === "string" ? { text: prompt } : prompt;
+    if (use !== undefined) await engine.use(use ?? undefined);
+    await engine.submit(text, { model });
     await idle.promise;
   }
+  if (plan.listsModels) found.models = await engine.models();
   if (!found.session) return;
   for await (const turn of engine.turns(found.session, (problem) => found.damage.push(problem))) {
     found.turns.push(turn);

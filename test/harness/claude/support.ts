@@ -9,6 +9,12 @@ import type { Findings, Plan } from "./probe.ts";
 /** A placeholder that makes Claude Code behave as on a subscription, where a usage limit is not retried. */
 export const SUBSCRIPTION = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "scripted-placeholder" };
 
+export const GATEWAY = { command: [process.execPath, join(import.meta.dir, "tools.ts")], env: { GROW_MS: "1500" } };
+
+export function call(tool: string, input: object = {}): string {
+  return `CALL:${tool} ${JSON.stringify(input)}`;
+}
+
 export async function probe(rig: Rig, plan: Plan, env?: Record<string, string | undefined>): Promise<Findings> {
   const argv = [process.execPath, join(import.meta.dir, "probe.ts")];
   const { stdout, stderr } = await rig.run(argv, { stdin: JSON.stringify(plan), env });
