@@ -28,6 +28,7 @@ export interface Api {
   slots: { register(plugin: { slots: Record<string, () => unknown> }): void };
   theme: { current: { warning: unknown; text: unknown } };
   renderer: {
+    height: number;
     controlState: string;
     currentFocusedEditor: object | null;
     /** Private. */

@@ -171,7 +171,7 @@ class Plugin {
   private askNext(): void {
     const [{ id, question } = {}] = this.questions;
     if (!id) return;
-    const { ui, theme } = this.api;
+    const { ui, theme, renderer } = this.api;
     let isYes = false;
     const choices = () =>
       ui.DialogSelect({
@@ -187,9 +187,11 @@ class Plugin {
           ui.dialog.clear();
         },
       });
+    // A dialog begins a quarter of the way down, and the choices take about ten rows.
+    const maxHeight = Math.max(3, Math.floor(renderer.height * 0.75) - 10);
     const words = () => element("text", { fg: theme.current.text }, question);
     const details = () =>
-      element("scrollbox", { maxHeight: 16, paddingLeft: 4, paddingRight: 4, marginBottom: 1 }, words());
+      element("scrollbox", { maxHeight, paddingLeft: 4, paddingRight: 4, marginBottom: 1 }, words());
     ui.dialog.replace(
       () => element("box", {}, [choices(), details()]),
       () => {
