@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Subprocess } from "bun";
@@ -19,7 +19,7 @@ export function currentRun(): Run {
  */
 class Run {
   /** For sockets and per-run files: 0700, and with a short path, as sockets need. */
-  readonly folder = mkdtempSync(join(process.env.XDG_RUNTIME_DIR || tmpdir(), "relay-"));
+  readonly folder = mkdtempSync(join(runtimeFolder(), "relay-"));
   private readonly record = dataPath("runs", `${process.pid}.json`);
   private readonly children = new Set<ProcessId>();
   private readonly watcher: Subprocess;
@@ -56,5 +56,16 @@ class Run {
     this.watcher.kill("SIGKILL");
     rmSync(this.folder, { recursive: true, force: true });
     rmSync(this.record, { force: true });
+  }
+}
+
+/** After `su`, or in a tmux that has outlived its login, XDG_RUNTIME_DIR is someone else's or gone. */
+function runtimeFolder(): string {
+  const { XDG_RUNTIME_DIR = "" } = process.env;
+  try {
+    accessSync(XDG_RUNTIME_DIR, constants.W_OK);
+    return XDG_RUNTIME_DIR;
+  } catch {
+    return tmpdir();
   }
 }

@@ -7,7 +7,7 @@ import { refuseIfBorrowed } from "./loans.ts";
 import { type Reconciliation, reconcile } from "./reconcile.ts";
 import { Recorder } from "./recorder.ts";
 import { bindSession, findSession, type Session, sessionOf } from "./sessions.ts";
-import { explain, type Store } from "./store.ts";
+import { explain, isLocked, type Store } from "./store.ts";
 import { createTask, type Task, taskById } from "./tasks.ts";
 
 export interface FollowerOptions {
@@ -20,6 +20,9 @@ export interface FollowerOptions {
   onNotice(text: string): void;
 }
 
+/** Longer than another Relay takes to store an event. */
+const LOCK_PATIENCE_MS = 50;
+
 /** Keeps the store in step with one running harness, hosted or headless, and delivers its handoffs. */
 export class Follower {
   /** Undefined while the harness shows a session of another directory. */
@@ -30,6 +33,9 @@ export class Follower {
   private readonly admitted = new Set<string>();
   /** Reading a session and delivering to it must not overlap. */
   private queue: Promise<unknown> = Promise.resolve();
+  /** Events that wait for another process to unlock the store, so that the screen does not. */
+  private readonly deferred: HarnessEvent[] = [];
+  private unlocking: Promise<void> | undefined;
 
   constructor(private readonly options: FollowerOptions) {
     this.task = options.task;
@@ -38,21 +44,26 @@ export class Follower {
   }
 
   follow(event: HarnessEvent): void {
-    try {
-      this.handle(event);
-    } catch (error) {
-      this.options.onNotice(explain(error));
-    }
+    if (event.type === "text" || event.type === "tool-view") return;
+    this.deferred.push(event);
+    if (this.waitForLock() === undefined) this.handleDeferred();
   }
 
   /** Resolves once the store has all that this harness has reported. Rejects while the store refuses writes. */
   async caughtUp(): Promise<void> {
+    await this.waitForLock();
     await this.queue;
     this.recorder.flush();
   }
 
+  /** Writes what the store refused earlier, or throws. */
+  flush(): void {
+    this.recorder.flush();
+  }
+
   /** Hands the prompt's session what it has not seen. The caller holds the baton. */
-  admit(prompt: GatedPrompt): Promise<void> {
+  async admit(prompt: GatedPrompt): Promise<void> {
+    await this.waitForLock();
     return this.enqueue(async () => {
       const { store, harness, connection } = this.options;
       this.recorder.flush();
@@ -77,8 +88,32 @@ export class Follower {
 
   /** Call once the harness has ended. Unless that was orderly, its sessions are checked when they next open. */
   close(wasOrderly: boolean): void {
+    this.handleDeferred();
     this.recorder.endRunningTurns();
     if (wasOrderly) this.recorder.settle();
+  }
+
+  /** Undefined if the store can be written now. */
+  private waitForLock(): Promise<void> | undefined {
+    if (!this.unlocking && isLocked(this.options.store, LOCK_PATIENCE_MS)) this.unlocking = this.pollLock();
+    return this.unlocking;
+  }
+
+  private async pollLock(): Promise<void> {
+    do await Bun.sleep(LOCK_PATIENCE_MS);
+    while (isLocked(this.options.store));
+    this.unlocking = undefined;
+    this.handleDeferred();
+  }
+
+  private handleDeferred(): void {
+    for (const event of this.deferred.splice(0)) {
+      try {
+        this.handle(event);
+      } catch (error) {
+        this.options.onNotice(explain(error));
+      }
+    }
   }
 
   private handle(event: HarnessEvent): void {

@@ -51,7 +51,12 @@ export class Recorder {
 
   /** For when the harness has gone idle, or gone, without saying how its turns ended. */
   endRunningTurns(): void {
-    for (const [turn, session] of this.running) {
+    const running = new Map(this.running);
+    for (const { type, turn, session } of this.unwritten) {
+      if (type === "turn-ended") running.delete(turn);
+      else if (type === "message") running.set(turn, session);
+    }
+    for (const [turn, session] of running) {
       this.prompted.delete(session);
       this.record({ type: "turn-ended", session, turn, outcome: "interrupted" });
     }

@@ -7,6 +7,9 @@ import { migrations } from "./migrations.ts";
 
 export type Store = Database;
 
+/** `relay delete` rewrites the whole store, and holds its lock for seconds if that is large. */
+const LOCK_WAIT_MS = 60_000;
+
 export function storePath(): string {
   return dataPath("relay.db");
 }
@@ -16,7 +19,7 @@ export function openStore(path = storePath()): Store {
   // SQLite gives its journal files the mode of the database, and would create that readable by all.
   closeSync(openSync(path, "a", 0o600));
   const store = new Database(path, { strict: true });
-  store.run("PRAGMA busy_timeout = 10000");
+  store.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
   if (formatOf(store) < migrations.length) migrate(store);
   // In WAL mode NORMAL loses nothing when a process dies, and keeps the disk's latency out of the gate.
   store.run("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
@@ -26,6 +29,19 @@ export function openStore(path = storePath()): Store {
 /** Takes the write lock first, since a reader that turns writer fails at once when another Relay has written. */
 export function transact<T>(store: Store, work: () => T): T {
   return store.transaction(work).immediate();
+}
+
+/** Whether a write would have to wait for another process for longer than `waitMs`. That wait blocks everything. */
+export function isLocked(store: Store, waitMs = 0): boolean {
+  try {
+    store.run(`PRAGMA busy_timeout = ${waitMs}`);
+    transact(store, () => undefined);
+    return false;
+  } catch (error) {
+    return codeOf(error) === "SQLITE_BUSY";
+  } finally {
+    store.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
+  }
 }
 
 /** Any error as a sentence. SQLite's own say neither which file nor what to do. */

@@ -55,8 +55,8 @@ function redact(script: string, directory: string): string {
       operator = /[;\n]/.test(token) ? ";" : ` ${token}`;
       continue;
     }
-    // A quoted script is one word, whatever is in it.
-    const isScript = runsScript(words);
+    // A quoted script is one word, whatever is in it, unless it was cut short of its closing quote.
+    const isScript = runsScript(words) && token.length > 1;
     words.push(isScript || !OPAQUE.test(token) ? token : "…");
     if (words.at(-1) === "…") break;
   }

@@ -6,6 +6,8 @@ const ALTERNATE_SCREEN = new Set([47, 1047, 1049]);
 /** Saving the cursor and synchronised output are actions, not state to carry over. */
 const MOMENTARY = new Set([1048, 2026]);
 const BRACKETED_PASTE = 2004;
+/** See `Modes.isInteractive`. */
+export const RELEASES_TERMINAL = privateMode(BRACKETED_PASTE, false);
 
 /** State that the latest matching sequence decides, and the sequence that undoes it. */
 const SETTINGS: { pattern: RegExp; reset: Bytes }[] = [

@@ -1,5 +1,6 @@
 import type { State } from "../harness/events.ts";
 import type { GatedPrompt } from "../harness/harness.ts";
+import { orAbort } from "../system/abort.ts";
 import { explain } from "../task/store.ts";
 import { Baton } from "./baton.ts";
 import type { Ring } from "./ring.ts";
@@ -27,6 +28,11 @@ export class Gate {
     return !this.isBusy(seat) && !this.rivalOf(seat);
   }
 
+  /** Whether a prompt waits for the baton. */
+  get isWanted(): boolean {
+    return this.baton.isWanted;
+  }
+
   /** Resolves when a seat may have become free. */
   get change(): Promise<void> {
     return this.changed.promise;
@@ -43,7 +49,7 @@ export class Gate {
       if (rival) prompt.onWait?.(`Waiting for ${rival.label}`);
       if (rival?.state === "retrying") this.endRetrying(rival);
       await this.baton.take(seat, signal);
-      await this.ring.caughtUp();
+      await orAbort(this.ring.caughtUp(), signal);
       await seat.follower.admit({ ...prompt, signal });
     } catch (error) {
       if (seat.state === "idle") this.baton.release(seat);

@@ -1,21 +1,23 @@
 import { parseChord } from "../terminal/chord.ts";
 import type { Input } from "../terminal/input.ts";
 import { isPress } from "../terminal/keys.ts";
+import { RELEASES_TERMINAL } from "../terminal/modes.ts";
 import type { Pty } from "../terminal/pty.ts";
-import { CSI } from "../terminal/sequences.ts";
 
 const CTRL_Z = parseChord("ctrl+z");
-const RELEASES_TERMINAL = `${CSI}?2004l`;
 const REACTION_MS = 1000;
 /** Between letting go of the terminal and listening for SIGCONT, a TUI still has a little to do. */
 const QUIET_MS = 50;
+
+export function isSuspendKey({ kind, whole }: Input): boolean {
+  return kind === "key" && isPress(whole, CTRL_Z);
+}
 
 /**
  * Ctrl+Z reaches the TUI like any key, and may mean undo there. A TUI that takes it to mean suspend lets go of the
  * terminal and signals itself, in vain: its PTY has no shell. So Relay stops in its place.
  */
-export function watchForSuspend(input: Input, pty: Pty, suspend: () => void): void {
-  if (input.kind !== "key" || !isPress(input.whole, CTRL_Z)) return;
+export function watchForSuspend(pty: Pty, suspend: () => void): void {
   const stopWatching = pty.onOutput(async (output) => {
     if (!output.includes(RELEASES_TERMINAL)) return;
     stopWatching();

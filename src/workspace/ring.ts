@@ -1,4 +1,5 @@
 import { harnessNamed, isInstalled } from "../harness/registry.ts";
+import type { Follower } from "../task/follower.ts";
 import type { Task } from "../task/tasks.ts";
 import { Seat, type SeatOptions } from "./seat.ts";
 
@@ -13,6 +14,8 @@ export interface RingOptions extends Pick<SeatOptions, "store" | "display" | "ow
 export class Ring {
   private readonly warm = new Map<string, Seat>();
   private readonly stopping = new Map<string, Promise<void>>();
+  /** Of seats that have stopped. They may hold turns that a full disk did not take. */
+  private readonly closed = new Set<Follower>();
 
   constructor(private readonly options: RingOptions) {}
 
@@ -54,7 +57,10 @@ export class Ring {
     const ends = [this.stopping.get(seat.name), seat.stop(wasOrderly, after)];
     this.stopping.set(
       seat.name,
-      Promise.all(ends).then(() => this.options.onStopped(seat)),
+      Promise.all(ends).then(() => {
+        this.closed.add(seat.follower);
+        this.options.onStopped(seat);
+      }),
     );
   }
 
@@ -65,11 +71,21 @@ export class Ring {
 
   /** Resolves once the store has all that any harness has reported. */
   async caughtUp(): Promise<void> {
+    this.flushClosed();
     await Promise.all(this.seats.map(({ follower }) => follower.caughtUp()));
   }
 
+  private flushClosed(): void {
+    for (const follower of this.closed) {
+      follower.flush();
+      this.closed.delete(follower);
+    }
+  }
+
   private launch(options: SeatOptions): Seat {
-    const seat = new Seat(options, this.stopping.get(options.entry.name));
+    // Opening the session would import the same turns.
+    const predecessor = this.stopping.get(options.entry.name)?.then(() => this.flushClosed());
+    const seat = new Seat(options, predecessor);
     this.warm.set(seat.name, seat);
     return seat;
   }

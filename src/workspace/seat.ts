@@ -11,6 +11,7 @@ import { sessionOf } from "../task/sessions.ts";
 import { explain, type Store } from "../task/store.ts";
 import type { Task } from "../task/tasks.ts";
 import type { Display } from "../terminal/display.ts";
+import { RELEASES_TERMINAL } from "../terminal/modes.ts";
 import { type Exit, Pty } from "../terminal/pty.ts";
 import { type Bytes, visibleText } from "../terminal/sequences.ts";
 import { inboxPath } from "./inbox.ts";
@@ -52,6 +53,8 @@ export class Seat {
   session: string | undefined;
   state: State = "idle";
   isGateless: boolean;
+  /** Since its last prompt, as to an editor. That may still be open, or have left a draft that no key accounts for. */
+  hasLentTerminal = false;
   /** Resolves when the TUI first takes prompts and notices, and never if it fails to start. */
   readonly ready: Promise<Tui>;
   private readonly readiness = Promise.withResolvers<unknown>();
@@ -75,7 +78,7 @@ export class Seat {
     this.label = entry.label;
     this.isGateless = options.gateless;
     this.pty = new Pty(display.size);
-    this.typing = new Typing(this.pty);
+    this.typing = new Typing(this.pty, () => this.state === "needs-user");
     display.attach(this.scope, this.pty);
     this.pty.onOutput((output) => this.keepOutput(output));
     void this.pty.exited.then((exit) => this.end(this.errorOf(exit)));
@@ -181,6 +184,7 @@ export class Seat {
         emit: (event) => this.receive(event),
         gate: (prompt) => {
           this.advertise(prompt.session);
+          this.hasLentTerminal = false;
           const signals = prompt.signal ? [prompt.signal, this.stopping.signal] : [this.stopping.signal];
           return owner.onPrompt(this, prompt, AbortSignal.any(signals));
         },
@@ -227,6 +231,7 @@ export class Seat {
 
   /** What a program prints outside its TUI is the only account of why it failed. */
   private keepOutput(output: Bytes): void {
+    this.hasLentTerminal ||= this.hasStarted && output.includes(RELEASES_TERMINAL);
     this.hasPrinted ||= visibleText(output).trim() !== "";
     this.lastOutput = this.pty.modes.isInteractive ? "" : (this.lastOutput + output).slice(-LAST_OUTPUT_LENGTH);
   }

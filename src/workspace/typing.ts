@@ -7,7 +7,9 @@ import { type Bytes, toBytes, toText } from "../terminal/sequences.ts";
 
 const RETURN = parseChord("return");
 const BACKSPACE = parseChord("backspace");
-const CLEARING = [RETURN, parseChord("ctrl+c"), parseChord("ctrl+u")];
+const CLEAR_LINE = parseChord("ctrl+u");
+const CLEARING = [RETURN, parseChord("ctrl+c")];
+const LINE_BREAKS = ["shift+return", "alt+return", "ctrl+j"].map(parseChord);
 /** A key that follows held typing this closely is more of the same, whatever has come on screen in between. */
 const TYPING_PAUSE_MS = 700;
 const ECHO_WAIT_MS = 150;
@@ -15,16 +17,20 @@ const ECHO_WAIT_MS = 150;
 /** The keys on their way to one TUI. While it starts, they are held so that they reach its composer and nothing else. */
 export class Typing {
   phase: StartupPhase | undefined;
-  private readonly held: Input[] = [];
+  private held: Input[] = [];
   private lastHeldAt = Number.NEGATIVE_INFINITY;
   private isReplaying = false;
   private typed: Bytes = "";
 
-  constructor(private readonly pty: Pty) {}
+  /** `isAsked`: whether an approval or a question takes the keys, in place of the composer. */
+  constructor(
+    private readonly pty: Pty,
+    private readonly isAsked: () => boolean,
+  ) {}
 
   /** What the keys suggest is in the composer. It errs towards there being something. */
   get draft(): string {
-    return toText(this.typed).replaceAll(PASTE_START, "").replaceAll(PASTE_END, "");
+    return toText(withoutMarkers(this.typed));
   }
 
   get isHolding(): boolean {
@@ -42,9 +48,13 @@ export class Typing {
 
   /** Takes over what an earlier launch had in its composer and still held, ahead of anything typed since. */
   inherit(draft: string, earlier: Typing): void {
-    const bytes = PASTE_START + toBytes(draft) + PASTE_END;
-    const pasted: Input[] = draft ? [{ kind: "paste", whole: bytes, bytes }] : [];
-    this.held.unshift(...pasted, ...earlier.held.splice(0));
+    this.held = [...pasteOf(toBytes(draft)), ...earlier.held.splice(0), ...this.held];
+  }
+
+  /** Takes the text that was typed for a harness which did not start. It was meant for that one, so it is not sent. */
+  salvage(failed: Typing): void {
+    const held = failed.held.filter(isText).map(({ bytes }) => bytes);
+    for (const input of pasteOf(withoutMarkers(failed.typed + held.join("")))) this.send(input);
   }
 
   enter(phase: StartupPhase): void {
@@ -77,10 +87,27 @@ export class Typing {
 
   private write(input: Input): void {
     this.pty.write(input.bytes);
+    if (this.isAsked()) return;
     if (isText(input)) this.typed += input.bytes;
+    else if (LINE_BREAKS.some((chord) => isPress(input.whole, chord))) this.typed += "\n";
+    else if (isPress(input.whole, CLEAR_LINE)) this.typed = this.typed.slice(0, lastLineBreak(this.typed));
     else if (isPress(input.whole, BACKSPACE)) this.typed = toBytes([...this.draft].slice(0, -1).join(""));
     else if (CLEARING.some((chord) => isPress(input.whole, chord))) this.typed = "";
   }
+}
+
+function pasteOf(text: Bytes): Input[] {
+  const bytes = PASTE_START + text + PASTE_END;
+  return text ? [{ kind: "paste", whole: bytes, bytes }] : [];
+}
+
+function withoutMarkers(typed: Bytes): Bytes {
+  return typed.replaceAll(PASTE_START, "").replaceAll(PASTE_END, "");
+}
+
+/** Terminals paste a line break as a carriage return. */
+function lastLineBreak(typed: Bytes): number {
+  return Math.max(typed.lastIndexOf("\n"), typed.lastIndexOf("\r"), 0);
 }
 
 function isText({ kind, whole }: Input): boolean {

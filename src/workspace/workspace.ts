@@ -13,7 +13,7 @@ import { SwitchKey } from "../terminal/switch-key.ts";
 import { Announcer } from "./announcer.ts";
 import { Gate } from "./gate.ts";
 import { openInbox } from "./inbox.ts";
-import { watchForSuspend } from "./job-control.ts";
+import { isSuspendKey, watchForSuspend } from "./job-control.ts";
 import { KeepWarm } from "./keep-warm.ts";
 import { CONTINUE_PROMPT, Limits, type OnLimit } from "./limits.ts";
 import { Ring } from "./ring.ts";
@@ -41,6 +41,8 @@ export class Workspace implements SeatOwner {
   private shown: Seat;
   /** Where the user goes back to if the shown harness does not start. */
   private previous: string | undefined;
+  /** The harness that has just failed to start. The next switch goes on from there, or it would block the ring. */
+  private failed: string | undefined;
   /** A switch that waits for a gateless harness to finish its turn. */
   private postponed: (() => void) | undefined;
   private readonly ending = Promise.withResolvers<void>();
@@ -65,13 +67,16 @@ export class Workspace implements SeatOwner {
       ...options,
       display: this.display,
       owner: this,
-      onStopped: (seat) => this.gate.leave(seat),
+      onStopped: (seat) => {
+        this.gate.leave(seat);
+        this.limits.forgetRetry(seat.name);
+      },
     });
     this.gate = new Gate(this.ring, notice);
     this.announcer = new Announcer(store, this.ring, (seat) => seat === this.shown);
     this.keepWarm = new KeepWarm(
       options.keepWarmMs,
-      (seat) => seat === this.shown || seat.typing.isHolding || this.gate.isBusy(seat),
+      (seat) => seat === this.shown || seat.typing.isHolding || seat.hasLentTerminal || this.gate.isBusy(seat),
       (seat) => this.ring.stop(seat),
     );
     this.limits = new Limits({
@@ -79,6 +84,7 @@ export class Workspace implements SeatOwner {
       keyName: this.keyName,
       after: (harness) => this.ring.after(harness),
       notice,
+      isPromptWaiting: () => this.gate.isWanted,
       continueIn: (harness, news) => this.leave(() => this.continueIn(harness, news)),
     });
 
@@ -91,6 +97,9 @@ export class Workspace implements SeatOwner {
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener("abort", () => this.ending.resolve());
     process.on("exit", () => this.display.release());
+    // Bun would print these on a screen that is about to go, and exit in the middle of every turn.
+    process.on("unhandledRejection", (error) => this.onNotice(explain(error)));
+    process.on("uncaughtException", this.ending.reject);
     using _ = openInbox(this.ring, this.gate);
     try {
       await this.ending.promise;
@@ -134,8 +143,11 @@ export class Workspace implements SeatOwner {
     if (!error) return this.ending.resolve();
     const refuge = seat.isReady ? this.ring.after(seat.name).find((name) => this.ring.seatOf(name)) : this.previous;
     if (!refuge) return this.ending.reject(error);
-    this.switchTo(refuge, explain(error));
+    const { typing } = this.switchTo(refuge, explain(error));
     this.previous = undefined;
+    if (seat.isReady) return;
+    this.failed = seat.name;
+    typing.salvage(seat.typing);
   }
 
   async onPrompt(seat: Seat, prompt: GatedPrompt, signal: AbortSignal): Promise<void> {
@@ -146,18 +158,24 @@ export class Workspace implements SeatOwner {
     };
     await this.gate.pass(seat, { ...prompt, onWait }, signal).finally(() => this.keepWarm.touch(seat));
     this.announcer.forget(seat);
+    if (seat === this.shown) this.task = seat.follower.task ?? this.task;
   }
 
   private onInput(input: Input): void {
     if (this.switchKey.take(input)) return;
     const seat = this.shown;
     if (!seat.typing.phase && input.kind === "key" && isPress(input.whole, CTRL_C)) return this.cancelStart(seat);
+    if (isSuspendKey(input)) {
+      if (!seat.typing.phase) return this.suspend();
+      watchForSuspend(seat.pty, () => this.suspend());
+    }
     seat.typing.send(input);
-    watchForSuspend(input, seat.pty, () => {
-      this.shown.hide();
-      this.display.suspend();
-      this.shown.show();
-    });
+  }
+
+  private suspend(): void {
+    this.shown.hide();
+    this.display.suspend();
+    this.shown.show();
   }
 
   private onState(seat: Seat, state: State): void {
@@ -180,7 +198,8 @@ export class Workspace implements SeatOwner {
   }
 
   private next(): void {
-    const [next] = this.ring.after(this.shown.name);
+    const others = this.ring.after(this.shown.name);
+    const next = (this.failed && others[others.indexOf(this.failed) + 1]) || others[0];
     if (next) this.leave(() => this.switchTo(next));
     else this.onNotice("There is no other harness to switch to. `relay doctor` says how to add one.");
   }
@@ -204,8 +223,7 @@ export class Workspace implements SeatOwner {
     const source = this.shown;
     this.shown = seat;
     this.postponed = undefined;
-    // One that is still at work on an earlier task takes the user back to that.
-    this.task = seat.follower.task ?? this.task;
+    this.failed = undefined;
     seat.show();
     if (source !== seat && !source.isStopped) source.hide();
     this.keepWarm.touch(source);

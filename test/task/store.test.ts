@@ -59,6 +59,30 @@ test("on a full disk a turn waits in memory, no prompt passes, and all is writte
   expect(texts()).toEqual([["answered", long]]);
 });
 
+test("a turn that a full disk kept out, and that never said how it ended, holds up no handoff", async () => {
+  const { store, task, follower } = following();
+  await follower.admit(prompt);
+  store.run("PRAGMA max_page_count = 1");
+  follower.follow({ ...ids, type: "message", message: { role: "user", text: "word ".repeat(50_000) } });
+  follower.close(false);
+  store.run("PRAGMA max_page_count = 100000");
+  follower.flush();
+  expect(dueHandoff(store, task.id, null)?.text).toContain("(unanswered: interrupted)");
+});
+
+test("while another process holds the store's lock, events wait and nothing blocks", async () => {
+  const { store, follower, notices, texts } = following();
+  await follower.admit(prompt);
+  using other = new Database(store.filename);
+  other.run("BEGIN IMMEDIATE");
+  follower.follow({ ...ids, type: "message", message: { role: "user", text: "kept" } });
+  follower.follow({ ...ids, type: "turn-ended", outcome: "answered" });
+  const caughtUp = follower.caughtUp();
+  other.run("COMMIT");
+  await caughtUp;
+  expect({ notices, texts: texts() }).toEqual({ notices: [], texts: [["answered", "kept"]] });
+});
+
 test("a turn that ended unseen in a crash takes the place of its stored part", async () => {
   const { harness, follower, texts } = following();
   const question = { role: "user" as const, text: "question" };

@@ -53,6 +53,10 @@ test("a command of megabytes is reduced like any other", () => {
   expect(redacted(`echo "${"x".repeat(5e6)}" ${"y ".repeat(1e6)}`)).toBe("echo …");
 });
 
+test("a script that is too long to read to its closing quote is not taken for commands", () => {
+  expect(redacted(`bash -lc "printf \\"a\nSECRET\n${"x".repeat(20_000)}\\""`)).toBe("…");
+});
+
 test("a changed file is named from the task's directory", () => {
   expect(stepOf({ kind: "file", path: join(directory, "src/a.ts") }, directory).text).toBe("src/a.ts");
   expect(stepOf({ kind: "file", path: "/elsewhere/b.ts" }, directory).text).toBe("/elsewhere/b.ts");

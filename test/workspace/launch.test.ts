@@ -18,13 +18,22 @@ test("with no harness installed, says how to install one", async () => {
   expect(terminal.output).toContain("npm install -g @openai/codex");
 });
 
-test("starts in the first installed harness, and the ring passes over one that is missing", async () => {
+test("starts in the first installed harness, and the ring passes over one that is missing or has just failed", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
-  const terminal = rig.terminal(["relay", "--", rig.project], { cwd: ".." });
+  const env = { XDG_RUNTIME_DIR: join(rig.home, "gone") };
+  const terminal = rig.terminal(["relay", "--", rig.project], { cwd: "..", env });
   await terminal.waitFor(codex.isShown);
   await say(rig, terminal, "one");
   await switchTo(terminal, claude);
   expect(await recall(rig, terminal)).toEqual(["one"]);
+
+  await switchTo(terminal, codex);
+  breakHarness(rig, "opencode");
+  terminal.write("\x11not lost\r");
+  await noticed(terminal, "libfoo is missing");
+  await terminal.waitFor(/› not lost\n/);
+  await switchTo(terminal, claude);
+  expect(rig.model.turns()).toHaveLength(2);
 });
 
 test.each(drivers)("$name, failing to start, gives its cause and leaves the user where they were", async (driver) => {
