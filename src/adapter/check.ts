@@ -1,20 +1,20 @@
 import { mkdtempSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { messageOf } from "../system/errors.ts";
-import { makePrivateFolder } from "../system/paths.ts";
 import { currentRun } from "../system/run.ts";
 import { shorten } from "../system/text.ts";
 import type { Artifact } from "./artifacts.ts";
 import { installDependencies } from "./dependencies.ts";
 import { UNAVAILABLE } from "./host/protocol.ts";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
-import { type AdapterRecord, adapterPath, codeFolder, findRecord } from "./records.ts";
+import { type AdapterRecord, codeFolder, findRecord } from "./records.ts";
 import { AdapterProcess, type Runnable } from "./run/process.ts";
 import { failure, textOf } from "./run/results.ts";
 import { requireSandbox } from "./sandbox/sandbox.ts";
 import { type Source, writeFiles } from "./source.ts";
+import { beginVersion } from "./unfinished.ts";
 
 export interface CheckOptions {
   /** Told of each step as it begins. */
@@ -50,8 +50,7 @@ export async function stage(
   const { manifest, isShipped } = source;
   if (!isShipped) requireSandbox();
   const settings = findRecord(manifest.name)?.settings ?? {};
-  makePrivateFolder(adapterPath(manifest.name));
-  const staged = { manifest, isShipped, settings, version: basename(mkdtempSync(adapterPath(manifest.name, "code-"))) };
+  const staged = { manifest, isShipped, settings, version: beginVersion(manifest.name) };
   const folder = codeFolder(staged);
   scope.defer(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, source.files);

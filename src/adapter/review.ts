@@ -3,14 +3,25 @@ import { join } from "node:path";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
 
 export const FULL_CONTROL = "This amounts to full control of your account.";
+/** Well-known places where a socket, or a written file, starts a program outside the sandbox. There are others. */
+const SOCKETS = [
+  ...["bus", "systemd"].map((name) => `/run/user/${process.getuid?.()}/${name}`),
+  ...["/run/docker.sock", "/var/run/docker.sock", "/tmp/.X11-unix"],
+];
+const PROGRAMS = `.profile .bashrc .bash_profile .zshrc .zshenv .zprofile .gitconfig .ssh bin .local/bin .codex .claude
+  .config/opencode .config/fish .config/git .config/autostart .config/systemd Library/LaunchAgents`
+  .split(/\s+/)
+  .map((name) => `~/${name}`);
 
 /** What a person grants by accepting a manifest, in plain sentences. */
 export function permissionsOf({ needs, dependencies, resident }: Manifest, isShipped = false): string[] {
   const packages = Object.entries(dependencies).map(([name, version]) => `${name}@${version}`);
   return [
     isShipped && "Run without a sandbox, as a part of Relay.",
-    ...needs.read.map((path) => `Read ${path}, and talk to any program whose socket is there.`),
-    ...needs.write.map((path) => `Read and change ${path}.${isWholeHome(path) ? ` ${FULL_CONTROL}` : ""}`),
+    ...needs.read.map(
+      (path) => `Read ${path}, and talk to any program whose socket is there.${warningFor(path, SOCKETS)}`,
+    ),
+    ...needs.write.map((path) => `Read and change ${path}.${warningFor(path, [...SOCKETS, ...PROGRAMS])}`),
     ...needs.ports.map((port) => `Connect to port ${port} on this machine.`),
     ...needs.hosts.map((host) => `Connect to ${host}, and send it whatever it can read.`),
     needs.desktop && `See your screen, and type and click in any window. ${FULL_CONTROL}`,
@@ -28,6 +39,10 @@ export function labelsOf(tool: DeclaredTool): string {
   return tool.irreversible ? "irreversible" : tool.destructive ? "destructive" : "acts";
 }
 
-function isWholeHome(path: string): boolean {
-  return `${homedir()}/`.startsWith(join(path.replace(/^~/, homedir), "/"));
+/** A path counts if it holds one of these places, or lies in one. */
+function warningFor(path: string, places: string[]): string {
+  const folderOf = (each: string) => join(each.replace(/^~/, homedir), "/");
+  const granted = folderOf(path);
+  const overlaps = places.map(folderOf).some((place) => place.startsWith(granted) || granted.startsWith(place));
+  return overlaps ? ` ${FULL_CONTROL}` : "";
 }

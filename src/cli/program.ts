@@ -12,7 +12,10 @@ export async function run(argv: string[]): Promise<never> {
 }
 
 async function dispatch(argv: string[]): Promise<void> {
-  if (argv[0] === "__sweep") return (await import("../task/aftermath.ts")).clearUp();
+  if (argv[0] === "__sweep") {
+    await (await import("../task/aftermath.ts")).clearUp();
+    return (await import("../adapter/unfinished.ts")).removeUnfinished();
+  }
   if (argv[0] === "__adapter") return (await import("../adapter/host/host.ts")).host();
   if (argv[0] === "__resident") {
     return (await import("../adapter/run/keeper.ts")).keep(

@@ -21,6 +21,10 @@ export class Output {
 
   readonly log = (line: string): void => appendLog(this.manifest.name, line);
 
+  strike(text: string): string {
+    return this.secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+  }
+
   async drain(stream: ReadableStream<Uint8Array<ArrayBuffer>>, isStdout: boolean): Promise<void> {
     let partial = "";
     for await (const text of stream.pipeThrough(new TextDecoderStream())) {
@@ -34,8 +38,7 @@ export class Output {
 
   private take(raw: string, isStdout: boolean): void {
     if (!raw.trim()) return;
-    const struck = this.secrets.reduce((text, secret) => text.replaceAll(secret, "[secret]"), Bun.stripANSI(raw));
-    const line = struck.slice(0, LONGEST_LINE);
+    const line = this.strike(Bun.stripANSI(raw)).slice(0, LONGEST_LINE);
     if (isStdout) this.printed ||= line;
     else this.tail = `${this.tail}\n${line}`.slice(-TAIL_LENGTH);
     this.log(isStdout ? `stdout: ${line}` : line);
