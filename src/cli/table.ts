@@ -36,6 +36,7 @@ export interface Parameter {
 
 export interface Options {
   all?: boolean;
+  docs?: string;
   export?: boolean;
   force?: boolean;
   fork?: boolean;
@@ -47,6 +48,7 @@ export interface Options {
   model?: string;
   open?: boolean;
   out?: string;
+  port?: string;
   printConfig?: string;
   timeout?: string;
   to?: string;
@@ -57,6 +59,8 @@ export interface Options {
 const ADAPTER_ACTIONS = [
   "list",
   "show",
+  "new",
+  "improve",
   "enable",
   "disable",
   "add",
@@ -123,6 +127,16 @@ export const commands: readonly CommandSpec[] = [
     text: /\s/,
     isStrict: true,
     load: () => import("./commands/send.ts"),
+  },
+  {
+    name: "web",
+    summary: "Open the tasks, adapters and artifacts in a browser",
+    args: [{ syntax: "[dir]", values: "directory" }],
+    options: [
+      { syntax: "--port <port>", summary: "listen on this port of 127.0.0.1, not on a free one" },
+      { syntax: "--no-open", summary: "only print the link" },
+    ],
+    load: () => import("./commands/web.ts"),
   },
   {
     name: "new",
@@ -226,6 +240,9 @@ export const commands: readonly CommandSpec[] = [
     summary: `Manage the adapters that operate applications: ${ADAPTER_ACTIONS.join(", ")}`,
     args: [{ syntax: "[action]", values: ADAPTER_ACTIONS }, { syntax: "[words...]" }],
     options: [
+      withOption("the harness that generates it"),
+      { syntax: "--model <model>", summary: "the model that generates it" },
+      { syntax: "--docs <path>", values: "file", summary: "the application's documentation, for the generator" },
       { syntax: "--yes", summary: "accept an adapter's permissions without being asked" },
       { syntax: "--force", summary: "confirm a removal" },
       JSON_OPTION,

@@ -3,6 +3,7 @@ import { installAdapter } from "../install.ts";
 import type { Manifest } from "../manifest.ts";
 import { requirePerson } from "../person.ts";
 import { type AdapterRecord, findRecord } from "../records.ts";
+import { Output } from "../run/output.ts";
 import { requireSandbox } from "../sandbox/sandbox.ts";
 import { Author } from "./author.ts";
 import { type Brief, recordBehind } from "./brief.ts";
@@ -114,24 +115,29 @@ export class Generation implements AsyncDisposable {
   }
 
   private async build(manifest: Manifest): Promise<Installed> {
-    const { staging, signal } = this;
     const { onEvent } = this.options;
     for (let repair = 0, prompt = writePrompt(manifest, this.brief.isImprovement); ; repair++) {
       onEvent({ type: "phase", phase: repair === 0 ? "writing" : "repairing", repair });
-      await this.author.write(staging.folder, prompt);
+      await this.author.write(this.staging.folder, prompt);
       onEvent({ type: "phase", phase: "testing", repair });
-      this.requireSameVersion();
-      const draft = staging.collect(manifest);
-      const { problems, warnings } =
-        "source" in draft
-          ? await installAdapter(draft.source, { signal, onStep: (text) => onEvent({ type: "step", text }) })
-          : { problems: [draft.problem], warnings: [] };
-      if (problems.length === 0 && "source" in draft) {
-        return { manifest, repairs: repair, warnings, files: fileChanges(staging.original, draft.source) };
-      }
-      this.reject(problems, repair, `${manifest.name} failed its check`);
-      prompt = repairPrompt(problems);
+      const result = await this.install(manifest);
+      if ("files" in result) return { manifest, repairs: repair, ...result };
+      this.reject(result.problems, repair, `${manifest.name} failed its check`);
+      prompt = repairPrompt(result.problems);
     }
+  }
+
+  private async install(manifest: Manifest): Promise<Pick<Installed, "warnings" | "files"> | { problems: string[] }> {
+    const { staging, signal, current } = this;
+    this.requireSameVersion();
+    const draft = staging.collect(manifest);
+    if ("problem" in draft) return { problems: [draft.problem] };
+    const onStep = (text: string): void => this.options.onEvent({ type: "step", text });
+    const { problems, warnings } = await installAdapter(draft.source, { signal, onStep });
+    if (problems.length === 0) return { warnings, files: fileChanges(staging.original, draft.source) };
+    // The check runs with the person's settings, and its report goes to a model.
+    const output = current && new Output(current.manifest, current.settings);
+    return { problems: problems.map((problem) => output?.strike(problem) ?? problem) };
   }
 
   /** Reports what goes back to the model, or gives up. */

@@ -1,11 +1,11 @@
-import { lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import contract from "../../../docs/adapter-contract.md" with { type: "text" };
 import { messageOf } from "../../system/errors.ts";
 import { currentRun } from "../../system/run.ts";
 import { MANIFEST_FILE, type Manifest } from "../manifest.ts";
 import { type AdapterRecord, codeFolder } from "../records.ts";
-import { readFiles, readSource, type Source, writeFiles } from "../source.ts";
+import { readFiles, readSource, SERVER_FILES, type Source, writeFiles } from "../source.ts";
 import { fileChanges } from "./changes.ts";
 import { readDocs } from "./docs.ts";
 
@@ -37,6 +37,9 @@ export class Staging {
   collect(manifest: Manifest): { source: Source } | { problem: string } {
     if (!lstatSync(this.code, { throwIfNoEntry: false })?.isDirectory()) {
       return { problem: `${CODE} is not a plain folder.` };
+    }
+    if (!SERVER_FILES.some((name) => existsSync(join(this.code, name)))) {
+      return { problem: `There is no ${CODE}/${SERVER_FILES[0]}.` };
     }
     // Removed first, so that a link in its place is not written through.
     rmSync(join(this.code, MANIFEST_FILE), { recursive: true, force: true });

@@ -33,13 +33,17 @@ async function accepted({ json, yes }: Options, path: string, verb: "Install" | 
   throw new RelayError("You did not accept it.", "Nothing was run or changed.");
 }
 
+export function noteUntried(warnings: string[]): void {
+  for (const warning of warnings) note(`Not tried against the application: ${warning}`);
+}
+
 function progress(): CheckOptions {
   return { onStep: (step) => note(`${step}…`), signal: endingSignal() };
 }
 
 function conclude({ json }: Options, name: string, { problems, warnings }: CheckReport, success: string): void {
   if (json) printJson({ passed: problems.length === 0, problems, warnings });
-  for (const warning of warnings) note(`Not tried against the application: ${warning}`);
+  noteUntried(warnings);
   if (problems.length > 0) {
     const list = problems.map((problem) => `- ${problem}\n`).join("");
     throw new RelayError(`${name} failed its check:\n${list}`, "Nothing was changed. Correct it and try again.");

@@ -8,6 +8,7 @@ import { note, print, printJson, printTable } from "../output.ts";
 import type { AdapterAction, Options } from "../table.ts";
 import { call } from "./call.ts";
 import { add, test } from "./check.ts";
+import { create, improve } from "./generate.ts";
 import { set } from "./set.ts";
 import { done, show } from "./show.ts";
 
@@ -21,6 +22,8 @@ const LOG_LINES = 200;
 const actions: Record<AdapterAction, Action> = {
   list: { usage: "", run: list },
   show: { usage: "NAME", run: show },
+  new: { usage: "NAME REQUEST...", run: create },
+  improve: { usage: "NAME REQUEST...", run: improve },
   add: { usage: "PATH", run: add },
   test: { usage: "NAME|PATH", run: test },
   call: { usage: "NAME TOOL [JSON]", run: call },

@@ -43,7 +43,7 @@ export function done({ json }: Options, name: string, sentence: string): void {
   else print(sentence);
 }
 
-function section(title: string, rows: Span[][]): void {
+export function section(title: string, rows: Span[][]): void {
   if (rows.length === 0) return;
   print({ text: `\n${title}`, style: "bold" });
   printTable(rows.map((row) => ["", ...row]));

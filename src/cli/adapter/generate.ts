@@ -1,0 +1,104 @@
+import { viewAdapter } from "../../adapter/catalog.ts";
+import type { Brief } from "../../adapter/generator/brief.ts";
+import type { GenerationEvent } from "../../adapter/generator/events.ts";
+import { Generation, type Installed, MAX_REPAIRS } from "../../adapter/generator/generation.ts";
+import type { Review } from "../../adapter/generator/plan.ts";
+import { requirePerson } from "../../adapter/person.ts";
+import { orAbort } from "../../system/abort.ts";
+import { RelayError } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
+import { endingSignal } from "../ending.ts";
+import { note, print, printJson } from "../output.ts";
+import type { Options } from "../table.ts";
+import { noteUntried } from "./check.ts";
+import { printReview, section } from "./show.ts";
+import { hasPerson, readLine } from "./terminal.ts";
+
+const TITLE_LENGTH = 100;
+const PROBLEM_LENGTH = 500;
+
+export function create(options: Options, name: string, ...words: string[]): Promise<void> {
+  return generate(options, { name, request: words.join(" "), isImprovement: false });
+}
+
+export function improve(options: Options, name: string, ...words: string[]): Promise<void> {
+  return generate(options, { name, request: words.join(" "), isImprovement: true });
+}
+
+async function generate({ json, yes, model, docs, with: harness }: Options, brief: Brief): Promise<void> {
+  requirePerson("accept a generated adapter");
+  if (!yes && (json || !hasPerson())) {
+    throw new RelayError(
+      "Nobody is here to review the plan.",
+      "Run this in a terminal and without --json, or add --yes to accept whatever permissions the model proposes.",
+    );
+  }
+  const signal = endingSignal();
+  const onEvent = (event: GenerationEvent): void => showProgress(event, generation.label);
+  await using generation = new Generation({ ...brief, harness, model, docs }, { signal, onEvent });
+
+  let review = await generation.plan();
+  for (;;) {
+    if (!json) printPlan(review);
+    const changes = yes ? undefined : await askForChanges(signal);
+    if (changes === undefined) break;
+    review = await generation.revise(changes);
+  }
+  const installed = await generation.accept();
+  if (json) printJson(installed);
+  else printInstalled(installed);
+}
+
+function showProgress(event: GenerationEvent, label: string): void {
+  if (event.type === "phase") {
+    const count = event.repair > 0 ? ` (repair ${event.repair} of ${MAX_REPAIRS})` : "";
+    const doing = {
+      planning: `${label} is planning${count}`,
+      writing: `${label} is writing the server`,
+      repairing: `${label} is repairing the server${count}`,
+      testing: "Checking it in the sandbox",
+    };
+    note(`${doing[event.phase]}…`);
+  } else if (event.type === "tool-view" && event.view.status !== "running") {
+    note(`  ${shorten(event.view.title, TITLE_LENGTH)}${event.view.status === "failed" ? " (failed)" : ""}`);
+  } else if (event.type === "problems") {
+    for (const problem of event.problems) note(`  Problem: ${shorten(problem, PROBLEM_LENGTH)}`);
+  } else if (event.type === "step" || event.type === "notice") note(`  ${event.text}`);
+}
+
+function printPlan({ manifest, changes, consequences }: Review): void {
+  const settings = Object.entries(manifest.settings).map(([key, { description }]) => [key, description]);
+  print();
+  printReview(manifest, false);
+  section("Settings", settings);
+  section(
+    "Compared with the installed version",
+    [...changes, ...consequences].map((sentence) => [sentence]),
+  );
+  print();
+}
+
+/** Gives nothing for a yes. An empty line asks again, so that an Enter pressed while waiting decides nothing. */
+async function askForChanges(signal: AbortSignal): Promise<string | undefined> {
+  for (;;) {
+    const line = await orAbort(readLine("Accept this plan? Type yes, no, or what to change: "), signal).catch(
+      () => "no",
+    );
+    const answer = line?.trim() ?? "no";
+    if (/^y(es)?$/i.test(answer)) return undefined;
+    if (/^no?$/i.test(answer)) throw new RelayError("You did not accept the plan.", "Nothing was installed.");
+    if (answer) return answer;
+  }
+}
+
+function printInstalled({ manifest: { name, tools, settings }, warnings, files }: Installed): void {
+  noteUntried(warnings);
+  section(
+    "Files",
+    files.map(({ change, path }) => [change, path]),
+  );
+  print(`\n${name} passed its check, and is enabled: ${tools.map((tool) => `${name}_${tool.name}`).join(", ")}.`);
+  const values = viewAdapter(name).settings;
+  const unset = Object.keys(settings).filter((key) => !(key in values));
+  if (unset.length > 0) print(`Still unset: ${unset.join(", ")}. Use \`relay adapter set ${name} SETTING VALUE\`.`);
+}
