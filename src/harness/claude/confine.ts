@@ -5,7 +5,7 @@ import { denial, permit } from "./requests.ts";
 
 export const WRITING_TOOLS = ["Write", "Edit"];
 /** Claude Code runs commands that these name, itself or through git, which takes a folder with a HEAD for its own. */
-const CONFIGURATION = /^(?:\.claude|\.mcp\.json|\.git|HEAD)$/i;
+const CONFIGURATION = /^(?:\.claude(?:\.json)?|\.mcp\.json|\.git|HEAD)$/i;
 
 /** Answers a hardened turn's request to use a tool. Only a write to a plain file inside `directory` is let through. */
 export function confine({ tool_name: tool = "", input }: Request, directory: string): object {

@@ -17,11 +17,12 @@ import { Startup } from "./startup.ts";
 
 /** The mod reports in some 150 ms after the composer shows, and within a second or two on a busy machine. */
 const MOD_WAIT_MS = 10_000;
-/** The setting that Claude Code names as it exits, when a policy rejects `--plugin-dir`. */
+/** The setting that Claude Code names as it exits, when a policy rejects `--plugin-dir` and `--mcp-config`. */
 const POLICY_SETTING = "disableSideloadFlags";
 
 /** Why the mod did not load the last time, for the restarts that follow from that. */
 let lastObstacle = "it did not report in";
+let isSideloadingBarred = false;
 
 export function host(options: HostOptions): Tui {
   const args = new UserArgs(options.args);
@@ -56,6 +57,7 @@ class ClaudeTui implements Tui {
       clearTimeout(this.modTimer);
     });
 
+    this.retryUnderPolicy();
     const obstacle = obstacleToMod(args, directory) ?? (gateless ? lastObstacle : undefined);
     if (!obstacle) this.runWithMod();
     else if (gateless && session) this.runAfter(this.goGateless(obstacle).catchUp(session));
@@ -126,7 +128,6 @@ class ClaudeTui implements Tui {
   }
 
   private runWithMod(): void {
-    const { pty } = this.options;
     this.gated = new GatedFollower(this.options, this.history, {
       emit: (event) => this.emit(event),
       onStatus: (status) => {
@@ -139,20 +140,26 @@ class ClaudeTui implements Tui {
         return this.gated !== undefined;
       },
     });
+    // For a folder that it watches, Claude Code writes 1 MB of typings as it starts. The user's own are left watched.
+    const hasOwnPlugins = this.args.has("--plugin-dir") || process.env.CLAUDE_CODE_PLUGIN_DIRS;
+    this.run(["--plugin-dir", this.gated.link.folder], hasOwnPlugins ? {} : { CLAUDE_CODE_PLUGIN_DIR_WATCH: "0" });
+  }
+
+  /** A policy that is not kept in a file shows only when Claude Code exits. */
+  private retryUnderPolicy(): void {
+    const { pty, scope } = this.options;
     let words = "";
     const stopListening = pty.onOutput((output) => {
       words += output;
       if (pty.modes.isInteractive) stopListening();
     });
     pty.retry = () => {
-      if (!this.gated || !words.includes(POLICY_SETTING) || this.options.scope.disposed) return false;
-      this.goGateless(POLICY);
+      if (!words.includes(POLICY_SETTING) || scope.disposed || (isSideloadingBarred && !this.gated)) return false;
+      isSideloadingBarred = true;
+      if (this.gated) this.goGateless(POLICY);
       this.run([]);
       return true;
     };
-    // For a folder that it watches, Claude Code writes 1 MB of typings as it starts. The user's own are left watched.
-    const hasOwnPlugins = this.args.has("--plugin-dir") || process.env.CLAUDE_CODE_PLUGIN_DIRS;
-    this.run(["--plugin-dir", this.gated.link.folder], hasOwnPlugins ? {} : { CLAUDE_CODE_PLUGIN_DIR_WATCH: "0" });
   }
 
   /** The TUI starts later, since Relay reads the session through this object on the way through the gate. */
@@ -171,7 +178,7 @@ class ClaudeTui implements Tui {
     const { session, args } = this;
     const choice = session ? sessionArgs(session) : [];
     const given = this.options.gateless ? args.withoutSession() : args.all;
-    const command = [program, ...own, ...gatewayArgs(gateway), ...choice, ...given];
+    const command = [program, ...own, ...gatewayArgs(isSideloadingBarred ? undefined : gateway), ...choice, ...given];
     pty.run(scope, command, directory, { ...env, ...environmentFor(directory) });
   }
 

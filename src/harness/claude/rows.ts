@@ -77,6 +77,8 @@ export type Entry =
 /** The "model" of replies that Claude Code writes itself, such as error notices. */
 export const SYNTHETIC = "<synthetic>";
 const LIMIT_ERRORS = ["rate_limit", "billing_error"];
+/** The frame that Claude Code puts round a long paste. */
+const PASTE = /(?:^\n+)?<pasted_content (id="\w+")>\n(.*?)\n<\/pasted_content \1>(?:\n$)?/gs;
 const SHELL_TOOLS = ["Bash", "PowerShell"];
 const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
@@ -108,7 +110,8 @@ export function modelOf({ type, message }: Row): string | undefined {
 
 export function promptOf(content: Content): Message {
   const attachments = blocksOf(content).flatMap(({ type }) => (type === "text" ? [] : [type]));
-  return { role: "user", text: textOf(content), ...(attachments.length > 0 && { attachments }) };
+  const text = textOf(content).replace(PASTE, "$2");
+  return { role: "user", text, ...(attachments.length > 0 && { attachments }) };
 }
 
 export function textOf(content: Content | undefined): string {

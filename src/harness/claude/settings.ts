@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { Refusal } from "../refusal.ts";
@@ -11,6 +12,7 @@ const settings = z.object({
   model: text,
   crossSessionInbound: text,
   disableAllHooks: flag,
+  disableSideloadFlags: flag,
   allowManagedModsOnly: flag,
   allowManagedPermissionRulesOnly: flag,
   hooks: z.optional(z.record(z.string(), z.unknown())),
@@ -40,6 +42,12 @@ export function managedSettings(): Settings[] {
   return ["managed-settings.json", ...parts.sort().map((name) => join("managed-settings.d", name))]
     .flatMap((name) => readJson(join(MANAGED_FOLDER, name), settings) ?? [])
     .reverse();
+}
+
+/** Under such a policy, Claude Code would exit at `--mcp-config`. */
+export function policyBarsServers(): boolean {
+  const hasOwnList = existsSync(join(MANAGED_FOLDER, "managed-mcp.json"));
+  return hasOwnList || managedSettings().some((policy) => policy.disableSideloadFlags);
 }
 
 /** The model of a new session. */
