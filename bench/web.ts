@@ -1,10 +1,10 @@
 import type { Page } from "playwright-core";
 import { Rig } from "../test/rig/index.ts";
 import { Site, send, turnsEnded } from "../test/web/site.ts";
-import { compare, heading, median, report, timed } from "./report.ts";
+import { compare, heading, report, timed } from "./report.ts";
 import { seedTurns } from "./seed.ts";
 
-const SCROLLED_FRAMES = 200;
+const SCROLLED_FRAMES = 40;
 
 export async function web(): Promise<void> {
   heading("Web");
@@ -26,14 +26,18 @@ export async function web(): Promise<void> {
   let round = 0;
   report("From the model's token to the screen", await compare(9, { relay: () => untilShown(rig, page, round++) }));
 
-  for (const messages of [200, 10_000]) {
+  await page.close();
+
+  const pageWith = async (messages: number): Promise<Page> => {
     await rig.run(["relay", "new"]);
     seedTurns(rig, messages / 2, 400);
-    const page = await site.open();
-    report(`Page usable, ${messages} messages`, await compare(5, { relay: () => untilUsable(page) }));
-    report(`A frame while scrolling, ${messages} messages`, { relay: median(await scrolledFrames(page)) });
-    await page.close();
-  }
+    return site.open();
+  };
+  const [short, long] = [await pageWith(200), await pageWith(10_000)];
+  const both = (measure: (page: Page) => Promise<number>) =>
+    compare(5, { relay: () => measure(long), bare: () => measure(short) });
+  report("Page usable, 10,000 messages (bare: 200)", await both(untilUsable));
+  report("A frame while scrolling, 10,000 messages (bare: 200)", await both(scrolledFrame));
 }
 
 /** It includes the harness's share, so it is an upper bound on Relay's. */
@@ -66,15 +70,14 @@ async function untilUsable(page: Page): Promise<number> {
   return Number(await usable.jsonValue());
 }
 
-function scrolledFrames(page: Page): Promise<number[]> {
+/** The mean, so that the frames in which earlier turns arrive count too. */
+function scrolledFrame(page: Page): Promise<number> {
   return page.getByRole("log").evaluate(async (log, count) => {
-    const frames: number[] = [];
-    while (frames.length < count) {
-      const start = performance.now();
-      log.scrollBy({ top: -120 });
+    const start = performance.now();
+    for (let frame = 0; frame < count; frame++) {
+      log.scrollBy({ top: -100 });
       await new Promise(requestAnimationFrame);
-      frames.push(performance.now() - start);
     }
-    return frames;
+    return (performance.now() - start) / count;
   }, SCROLLED_FRAMES);
 }

@@ -2,7 +2,7 @@ import { live, useQuery } from "../api.ts";
 import { useCell } from "../cell.ts";
 import { Button } from "../parts/button.tsx";
 import { Page } from "../parts/page.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
+import { Loaded } from "../parts/states.tsx";
 import { go, linkTo, NEW } from "../place.ts";
 import { Adapter } from "./adapter.tsx";
 import { Generator } from "./generator.tsx";
@@ -28,14 +28,11 @@ function AdapterList() {
       lead="Each operates one application. The tools of those that are enabled are in every chat."
     >
       <Loaded query={query}>
-        {(adapters) =>
-          adapters.length === 0 ? (
-            <Empty icon="plug" title="No adapters yet">
-              Describe an application, and an agent writes and tests one for it.
-            </Empty>
-          ) : (
-            <ul className="grid gap-3 sm:grid-cols-2">
-              {adapters.map(({ name, status, description, isShipped }) => (
+        {(adapters) => (
+          <ul className="grid gap-3 sm:grid-cols-2">
+            {adapters
+              .toSorted((a, b) => Number(a.isShipped) - Number(b.isShipped))
+              .map(({ name, status, description, isShipped }) => (
                 <li
                   key={name}
                   className="relative flex flex-col gap-2 rounded-xl border bg-card p-4 hover:border-muted"
@@ -50,9 +47,8 @@ function AdapterList() {
                   <p className="wrap-anywhere line-clamp-3 text-muted">{description}</p>
                 </li>
               ))}
-            </ul>
-          )
-        }
+          </ul>
+        )}
       </Loaded>
     </Page>
   );

@@ -32,7 +32,7 @@ export function Plan({ review, isHidden }: { review: Review; isHidden: boolean }
   return (
     <div className="space-y-5 rounded-xl border bg-card p-4">
       <p className="wrap-anywhere">
-        {manifest.description} <span className="text-muted">Clear what it should not have.</span>
+        {manifest.description} <span className="text-muted">Uncheck what it should not have.</span>
       </p>
       <Section title="Tools">
         {tools.map((tool) => (
