@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { lastMessageId, type Message, openChatDb, selectMessages } from "../shared/chat-db.ts";
+import { lastMessageId, type Message, openChatDb, selectMessages, TIME } from "../shared/chat-db.ts";
 import { answer, reportCutOff } from "./answer.ts";
 import { reasonToIgnore } from "./screen.ts";
 import type { Setup } from "./setup.ts";
@@ -11,7 +11,6 @@ const POLL_MS = 400;
 const JOIN_MS = 10_000;
 /** A text that was this old when listening began or resumed is history, however late iCloud delivers it. */
 const HISTORY_MS = 10 * 60_000;
-const BATCH = 500;
 
 /** Takes incoming texts in order until it is disposed of. Those behind a running turn wait in chat.db. */
 export class Listener implements AsyncDisposable {
@@ -20,7 +19,7 @@ export class Listener implements AsyncDisposable {
   private readonly stopped = new AbortController();
   private readonly since = Date.now() - HISTORY_MS;
   private readonly ended: Promise<void>;
-  private restedId = 0;
+  private seenId = state.cursor;
 
   constructor(private readonly setup: Setup) {
     this.ended = this.run(this.stopped.signal);
@@ -47,25 +46,28 @@ export class Listener implements AsyncDisposable {
   }
 
   private async takeNew(signal: AbortSignal): Promise<void> {
-    for (const message of this.readRested()) {
+    const { messages, lastId } = this.readRested();
+    for (const message of messages) {
       signal.throwIfAborted();
       const { id, chat, time } = message;
       if (chat === null && Math.abs(Date.now() - time) < JOIN_MS) return;
       // A message that is joined to two chats is listed twice.
       if (id <= state.cursor) continue;
-      const reason = reasonToIgnore(message, this.setup.senders, this.since);
-      if (reason || chat === null) note(id, `ignored: ${reason}`, { cursor: id });
-      else await answer({ ...message, chat }, this.setup, signal);
+      const reason = reasonToIgnore(message, this.setup.senders);
+      if (reason) note(id, `ignored: ${reason}`, { cursor: id });
+      else if (chat) await answer({ ...message, chat }, this.setup, signal);
     }
+    // The cursor moves back only when Messages has deleted its newest rows, or has rebuilt its database.
+    if (lastId !== state.cursor) save({ cursor: lastId });
   }
 
-  private readRested(): Message[] {
+  /** What has come in since the cursor and was already there in the last round. */
+  private readRested(): { messages: Message[]; lastId: number } {
     using db = openChatDb();
-    const range = [state.cursor, this.restedId];
-    this.restedId = lastMessageId(db);
-    // Ids start again when Messages rebuilds its database.
-    if (this.restedId < state.cursor) save({ cursor: this.restedId });
-    const clauses = `m.ROWID > ? AND m.ROWID <= ? AND NOT m.is_from_me ORDER BY m.ROWID LIMIT ${BATCH}`;
-    return selectMessages(db, clauses, ...range);
+    const newestId = lastMessageId(db);
+    const lastId = Math.min(this.seenId, newestId);
+    this.seenId = newestId;
+    const clauses = `m.ROWID > ? AND m.ROWID <= ? AND NOT m.is_from_me AND ${TIME} >= ? ORDER BY m.ROWID`;
+    return { messages: selectMessages(db, clauses, state.cursor, lastId, this.since), lastId };
   }
 }

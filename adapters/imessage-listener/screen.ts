@@ -8,11 +8,9 @@ export const SIGNATURE = "[Relay] ";
 const DUPLICATE_MS = 5000;
 
 /** Why an incoming message starts no turn, or nothing if it does. */
-export function reasonToIgnore(message: Message, senders: string[], since: number): string | undefined {
+export function reasonToIgnore(message: Message, senders: string[]): string | undefined {
   const { previous } = state;
-  if (message.time < since) return "it is history";
-  if (message.chat === null) return "it is in no chat";
-  if (message.isGroup) return "it is in a group";
+  if (message.isGroup) return "it is not in a direct chat";
   // Anyone can forge the sender of an SMS.
   if (message.service !== "iMessage") return "it is not an iMessage";
   if (!senders.includes(plainAddress(message.address ?? ""))) return "its sender is not listed";

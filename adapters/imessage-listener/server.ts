@@ -37,6 +37,7 @@ async function stop(): Promise<void> {
 function status() {
   return reply({
     isListening: listener !== undefined,
+    until: listener && "it is stopped, or the last `relay mcp` ends",
     problem: setupProblem ?? listener?.problem,
     answering: state.current?.id,
     recent: state.recent,

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
 import * as z from "zod";
-import { GROUP_STYLE, TIME } from "../shared/chat-db.ts";
+import { DIRECT_STYLE, TIME } from "../shared/chat-db.ts";
 import { type Contact, Contacts, fits } from "./contacts.ts";
 
 const chatRow = z.object({
@@ -28,7 +28,7 @@ export function findChats(db: Database, query: string) {
     .map(({ guid, name, style, service, time, members }) => ({
       chat: guid,
       name: name || undefined,
-      isGroup: style === GROUP_STYLE,
+      isGroup: style !== DIRECT_STYLE,
       service,
       members: members.map((address) => contacts.label(address)),
       lastAt: time === null ? undefined : new Date(time),

@@ -32,8 +32,8 @@ function isMissing(): boolean {
   }
 }
 
-/** The `chat.style` of a group. A direct chat's is 45. */
-export const GROUP_STYLE = 43;
+/** The `chat.style` of a chat with one person. A group's is 43. */
+export const DIRECT_STYLE = 45;
 
 /** SQL for the Unix time of the message `m`, in ms. Dates count from 2001: in seconds once, in nanoseconds now. */
 export const TIME = "(CASE WHEN m.date > 1e11 THEN m.date / 1000000 ELSE m.date * 1000 END + 978307200000)";
@@ -80,7 +80,7 @@ const messageRow = z
     /** Messages joins a row to its chat a moment after it writes the row. */
     chat: row.chat,
     chatIdentifier: row.chat_identifier,
-    isGroup: row.style === GROUP_STYLE,
+    isGroup: row.style !== DIRECT_STYLE,
     isFromMe: row.is_from_me,
     isDelivered: row.is_delivered,
     error: row.error ?? 0,

@@ -1,9 +1,9 @@
-import type { Database } from "bun:sqlite";
 import { setTimeout } from "node:timers/promises";
 import { settings } from "relay/adapter";
 import * as z from "zod";
 import { chatNamed, lastMessageId, openChatDb, selectMessages } from "./chat-db.ts";
 import { TimedOut } from "./mac-program.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 import { runScript } from "./osascript.ts";
 
 export type Sent =
@@ -21,14 +21,17 @@ const TO_ADDRESS = `on run {recipientId, body}
   tell application "Messages" to send body to buddy recipientId of (first service whose service type is iMessage)
 end run`;
 
+/** Two equal texts at once would each take the other's row for its own. */
+const inTurn = oneAtATime();
+
 export async function sendToChat(chat: string, text: string, signal: AbortSignal): Promise<Sent> {
   using db = openChatDb();
-  return await send(db, { script: TO_CHAT, to: chat, identifier: chatNamed(db, chat).identifier, text }, signal);
+  const { identifier } = chatNamed(db, chat);
+  return inTurn(() => send({ script: TO_CHAT, to: chat, identifier, text }, signal));
 }
 
-export async function sendToAddress(address: string, text: string, signal: AbortSignal): Promise<Sent> {
-  using db = openChatDb();
-  return await send(db, { script: TO_ADDRESS, to: address, identifier: address, text }, signal);
+export function sendToAddress(address: string, text: string, signal: AbortSignal): Promise<Sent> {
+  return inTurn(() => send({ script: TO_ADDRESS, to: address, identifier: address, text }, signal));
 }
 
 interface Outgoing {
@@ -40,8 +43,10 @@ interface Outgoing {
 }
 
 /** Messages can report success and send nothing, or send and then hang. Only the row in its database counts. */
-async function send(db: Database, { script, to, identifier, text }: Outgoing, signal: AbortSignal): Promise<Sent> {
+async function send({ script, to, identifier, text }: Outgoing, signal: AbortSignal): Promise<Sent> {
   if (sendSeconds < 1 || sendSeconds > 50) throw new Error("The setting sendSeconds must be from 1 to 50.");
+  signal.throwIfAborted();
+  using db = openChatDb();
   const cursor = lastMessageId(db);
   await runScript(script, { args: [to, text], seconds: sendSeconds, signal }).catch((error) => {
     if (!(error instanceof TimedOut)) throw error;

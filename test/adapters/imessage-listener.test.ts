@@ -86,8 +86,7 @@ test("ignores all but a new iMessage from a listed sender, which a dry run only 
   await outcomeOf(text("https://example.com", { at }));
 
   expect((await statusWhere(({ recent }) => recent)).map(({ outcome }) => outcome.replace("ignored: ", ""))).toEqual([
-    "it is history",
-    "it is in a group",
+    "it is not in a direct chat",
     "it is not an iMessage",
     "it is not an iMessage",
     "its sender is not listed",
