@@ -65,6 +65,7 @@ export class Seat {
   private tui: Tui | undefined;
   private hasStarted = false;
   private hasPrinted = false;
+  private isShrunk = false;
   private lastOutput: Bytes = "";
   private overlaid: string[] = [];
 
@@ -113,10 +114,15 @@ export class Seat {
     display.show(this.pty);
     this.overlaid = [];
     if (!this.hasPrinted) display.showProgress(`Starting ${this.label}…`);
+    if (this.isShrunk) this.pty.setShrunk(false);
+    this.isShrunk = false;
     this.tui?.repaint();
   }
 
   hide(): void {
+    // An editor repaints for nothing but a change of size.
+    this.isShrunk = this.hasLentTerminal;
+    if (this.isShrunk) this.pty.setShrunk(true);
     this.tui?.hide?.();
   }
 

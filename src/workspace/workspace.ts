@@ -141,7 +141,8 @@ export class Workspace implements SeatOwner {
       return;
     }
     if (!error) return this.ending.resolve();
-    const refuge = seat.isReady ? this.ring.after(seat.name).find((name) => this.ring.seatOf(name)) : this.previous;
+    const refuge =
+      (!seat.isReady && this.previous) || this.ring.after(seat.name).find((name) => this.ring.seatOf(name));
     if (!refuge) return this.ending.reject(error);
     const { typing } = this.switchTo(refuge, explain(error));
     this.previous = undefined;

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { pairs } from "../drivers/index.ts";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { claude, codex, pairs } from "../drivers/index.ts";
 import { eventually, Rig } from "../rig/index.ts";
 import {
   configure,
@@ -113,4 +115,28 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     await turnsEnded(rig);
     await eventually(() => sessionId(rig, driver) !== deleted);
   });
+});
+
+test("a look at a harness that still works on the old task keeps the new one, and an editor that is open", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex", "claude"], env: { EDITOR: "editor" } });
+  const editor = `#!/bin/sh\ntrap 'echo editing' WINCH\necho editing\nuntil read -r line; do :; done\necho "kept $line" > "$1"\n`;
+  writeFileSync(join(rig.bin, "editor"), editor, { mode: 0o755 });
+  configure(rig, [codex, claude], { keepWarm: "0" });
+  const terminal = await launch(rig, claude);
+  await terminal.submit("MARK-old HOLD:old");
+  await rig.model.waitFor("HOLD:old");
+  await switchTo(terminal, codex);
+  await codex.newSession(terminal);
+  await eventually(() => query(rig, "SELECT 1 FROM task").length === 2);
+  terminal.press("ctrl+g");
+  await terminal.waitFor("editing");
+
+  await switchTo(terminal, claude);
+  terminal.press("ctrl+q");
+  await terminal.waitFor("editing");
+  terminal.type("draft\n");
+  await terminal.waitFor("› kept draft");
+  rig.model.release("old");
+  terminal.press("enter");
+  expect((await rig.model.waitFor("kept draft")).handoffs).toEqual([]);
 });

@@ -54,6 +54,17 @@ test.each(drivers)("$name, failing to start, gives its cause and leaves the user
   expect(await recall(rig, terminal)).toEqual(["one"]);
 });
 
+test("a failed start goes back to a harness that is itself still starting", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  writeFileSync(join(rig.bin, "codex"), "#!/bin/sh\nexec sleep 600\n", { mode: 0o755 });
+  breakHarness(rig, "claude");
+  const terminal = rig.terminal(["relay", "codex"]);
+  await terminal.waitFor("Starting Codex");
+  terminal.output = "";
+  terminal.press("ctrl+q");
+  await terminal.waitFor(() => /Starting Claude Code.*Starting Codex/s.test(terminal.output));
+});
+
 test("one Relay holds a checkout, from any subfolder or symlink, and a worktree runs beside it", async () => {
   await using rig = await Rig.create({ harnesses: ["codex"] });
   mkdirSync(join(rig.project, "sub"));

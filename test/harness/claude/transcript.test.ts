@@ -41,11 +41,12 @@ test("a dead branch is left out, and both forks of parallel tool calls are kept"
   const { session, path, leaf } = await written(rig, "one");
   const use = (id: string) => [{ type: "tool_use", id, name: "Bash", input: { command: id } }];
   const result = (id: string) => [{ type: "tool_result", tool_use_id: id, content: "" }];
+  const pasted = (text: string) => `\n\n<pasted_content id="571b">\n${text}\n</pasted_content id="571b">\n`;
   const rows = [
     row(leaf, "dead", "user", "rewound"),
     row("dead", "dead-call", "assistant", use("undone"), "m0"),
     row("dead-call", "dead-result", "user", result("undone")),
-    row(leaf, "prompt", "user", [{ type: "text", text: "two" }, { type: "image" }]),
+    row(leaf, "prompt", "user", [{ type: "text", text: pasted("two") }, { type: "image" }]),
     row("prompt", "call-a", "assistant", use("a"), "m1"),
     row("call-a", "call-b", "assistant", use("b"), "m1"),
     row("call-b", "result-b", "user", result("b")),
