@@ -83,7 +83,9 @@ const withPlaywright: Journey = async (call, url) => {
 };
 
 function refIn(page: string, name: string, pattern: RegExp): string {
-  return pattern.exec(page.split("\n").find((line) => line.includes(`"${name}"`)) ?? "")?.[0] ?? "";
+  const ref = pattern.exec(page.split("\n").find((line) => line.includes(`"${name}"`)) ?? "")?.[0];
+  if (!ref) throw new Error(`There is no ${name} in:\n${page}`);
+  return ref;
 }
 
 interface Run {

@@ -4,9 +4,9 @@ import type { Tab } from "./tab.ts";
 
 const TICK_MS = 10;
 /** How long a page must have been still for an action to count as over. What it sends later is held all the same. */
-const QUIET_MS = 80;
+const QUIET_MS = 40;
 /** How long an action waits for a page that does not come to rest. */
-const RESTLESS_MS = 15_000;
+const RESTLESS_MS = 10_000;
 
 /**
  * Runs an action, and puts to a person what the page tries to send meanwhile. The two run side by side, because a
@@ -22,18 +22,19 @@ export async function act<Result>(
   let endedAt = Number.POSITIVE_INFINITY;
   let busyAt = 0;
   const result = tab.drive(action).finally(() => {
-    endedAt = busyAt = Date.now();
+    endedAt = Date.now();
   });
   result.catch(() => {});
 
-  while (Date.now() < Math.min(Math.max(endedAt, busyAt) + QUIET_MS, endedAt + RESTLESS_MS)) {
+  for (; ; await Bun.sleep(TICK_MS)) {
     context.mcpReq.signal.throwIfAborted();
     const fresh = [...guard.held].filter((each) => each.isNavigation || (!earlier.has(each) && isAskedAbout(each)));
     // After one no, a page that tries again does not get to ask again.
     if (refusal) await guard.drop(fresh);
     else refusal = await guard.ask(context, fresh).catch((error: unknown) => error);
-    if (fresh.length > 0 || guard.isBusy || (tab.isLoading && tab.session.isOpen)) busyAt = Date.now();
-    await Bun.sleep(TICK_MS);
+    const now = Date.now();
+    if (fresh.length > 0 || guard.isBusy || tab.progress.isBusy) busyAt = now;
+    if (now > Math.max(endedAt, busyAt) + QUIET_MS || now > endedAt + RESTLESS_MS) break;
   }
   if (refusal) throw refusal;
   return result;

@@ -4,11 +4,11 @@ import { Activity } from "./activity.ts";
 import type { Session } from "./cdp.ts";
 import { Refs, WORLD } from "./element.ts";
 import type { Guard, Judge } from "./guard.ts";
+import { catchUp, Progress } from "./progress.ts";
 import { Sockets, WRAP_SOCKETS } from "./sockets.ts";
 import { isSubmission } from "./submission.ts";
 
 const CLOSE_MS = 5000;
-const CATCH_UP_MS = 2000;
 const INPUT_BINDING = "reportInput";
 /** In the adapter's own world, where the page cannot pass itself off as the person. */
 const REPORT_INPUT = `for (const type of ["pointerdown", "keydown"])
@@ -18,6 +18,7 @@ const REPORT_INPUT = `for (const type of ["pointerdown", "keydown"])
 export class Tab {
   readonly id: string;
   readonly activity: Activity;
+  readonly progress: Progress;
   readonly refs = new Refs();
   /** By frame id: the sessions of frames that run in another process. */
   readonly frames = new Map<string, Session>();
@@ -27,7 +28,6 @@ export class Tab {
   readonly ready: Promise<unknown>;
   /** Whether the agent opened it, or one of the agent's pages did. */
   isOwn: boolean;
-  isLoading = false;
   /** How the action under way answers a dialog. */
   dialogAnswer: boolean | string = false;
 
@@ -44,10 +44,7 @@ export class Tab {
     this.id = Tab.idOf(targetId);
     this.isOwn = opener !== undefined;
     this.activity = new Activity(opener?.activity);
-    const setLoading = (isLoading: boolean) => (event: { frameId: string }) => {
-      if (event.frameId === targetId) this.isLoading = isLoading;
-    };
-    session.on("Page.frameStartedLoading", setLoading(true)).on("Page.frameStoppedLoading", setLoading(false));
+    this.progress = new Progress(session, targetId);
     session.on("Page.javascriptDialogOpening", (dialog) => this.answer(dialog));
     // It acts as if in front without taking the person's focus. A prerendered page would run outside the guard.
     void session.tell("Emulation.setFocusEmulationEnabled", { enabled: true });
@@ -60,10 +57,7 @@ export class Tab {
     return this.activity.during(async () => {
       this.routeRequests();
       const result = await action();
-      // Once each frame has run its pending tasks, it has announced whatever they send.
-      const nextTask = { expression: "new Promise((resolve) => setTimeout(resolve))", awaitPromise: true };
-      const caughtUp = Promise.all(this.sessions.map((session) => session.tell("Runtime.evaluate", nextTask)));
-      await Promise.race([caughtUp, Bun.sleep(CATCH_UP_MS)]);
+      await Promise.all(this.sessions.map((session) => catchUp(session)));
       return result;
     });
   }

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { type BrowserContext, chromium } from "playwright-core";
 import { adapter, Gateway } from "../../adapter/client.ts";
 import { eventually, Rig } from "../../rig/index.ts";
 import { lacks } from "../needs.ts";
@@ -231,7 +231,8 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
 
   test("the person's tabs send freely, even on the same site while a request is held", async () => {
     await using browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
-    const page = await browser.contexts()[0]!.newPage();
+    const [context] = browser.contexts() as [BrowserContext];
+    const page = await context.newPage();
     await page.goto(
       site.page(`${SERVICE_WORKER}${form("method=post target=_blank")}<b onclick="${post}">Mine</b>
       <script>worker = new Worker('/worker.js'); socket = new WebSocket('/socket')</script>
