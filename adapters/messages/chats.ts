@@ -12,12 +12,16 @@ const chatRow = z.object({
   members: z.string().transform((json) => z.array(z.string()).parse(JSON.parse(json))),
 });
 
+// CROSS JOIN has SQLite read the messages once, in order, which is much faster than seeking each chat's.
 const CHATS = `
-  SELECT c.guid, c.display_name AS name, c.style, c.service_name AS service,
-    (SELECT max(${TIME}) FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id WHERE j.chat_id = c.ROWID) AS time,
+  SELECT c.guid, c.display_name AS name, c.style, c.service_name AS service, time,
     (SELECT json_group_array(DISTINCT h.id) FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id
       WHERE j.chat_id = c.ROWID) AS members
-  FROM chat c ORDER BY time DESC`;
+  FROM chat c LEFT JOIN (
+    SELECT chat_id, max(${TIME}) AS time
+    FROM message m CROSS JOIN chat_message_join ON message_id = m.ROWID GROUP BY chat_id
+  ) ON chat_id = c.ROWID
+  ORDER BY time DESC`;
 
 /** The most recently used first. */
 export function findChats(db: Database, query: string) {

@@ -14,11 +14,11 @@ const POLL_MS = 100;
 const { sendSeconds } = z.object({ sendSeconds: z.number() }).parse(settings);
 
 // `chat id` finds only a chat that exists, and a `buddy` is never a group, so there are two ways to send.
-const TO_CHAT = `on run {chatId, body}
-  tell application "Messages" to send body to chat id chatId
+const TO_CHAT = `on run {chatId, outgoingText}
+  tell application "Messages" to send outgoingText to chat id chatId
 end run`;
-const TO_ADDRESS = `on run {recipientId, body}
-  tell application "Messages" to send body to buddy recipientId of (first service whose service type is iMessage)
+const TO_ADDRESS = `on run {recipientId, outgoingText}
+  tell application "Messages" to send outgoingText to buddy recipientId of (first service whose service type is iMessage)
 end run`;
 
 /** Two equal texts at once would each take the other's row for its own. */
