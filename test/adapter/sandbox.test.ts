@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { seatbeltProfile } from "../../src/adapter/sandbox/seatbelt.ts";
 import { Rig } from "../rig/index.ts";
@@ -14,8 +14,10 @@ test("an adapter reaches the paths that it declares and no others, and none of t
   const home = (path: string) => join(rig.home, path);
   await Promise.all([Bun.write(home("music/song"), "la"), Bun.write(home("diary"), "private")]);
   mkdirSync(home("out"));
+  // As the adapter itself could have left it in an earlier run.
+  symlinkSync("..", home("out/cache"));
   await addAdapter(rig, "files", {
-    manifest: { needs: { read: ["~/music", "~/.local"], write: ["~/out"] } },
+    manifest: { needs: { read: ["~/music", "~/.local"], write: ["~/out", "~/out/cache"] } },
     tools: {
       read: { run: "Bun.file(args.text).text()" },
       write: { run: 'Bun.write(args.text, "x")' },
