@@ -9,7 +9,7 @@ import type { Artifact } from "./artifacts.ts";
 import { installDependencies } from "./dependencies.ts";
 import { UNAVAILABLE } from "./host/protocol.ts";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
-import { type AdapterRecord, codeFolder, findRecord } from "./records.ts";
+import { type AdapterRecord, codeFolder, inheritedSettings } from "./records.ts";
 import { AdapterProcess, type Runnable } from "./run/process.ts";
 import { failure, textOf } from "./run/results.ts";
 import { requireSandbox } from "./sandbox/sandbox.ts";
@@ -49,7 +49,7 @@ export async function stage(
 ): Promise<Runnable> {
   const { manifest, isShipped } = source;
   if (!isShipped) requireSandbox();
-  const settings = findRecord(manifest.name)?.settings ?? {};
+  const settings = inheritedSettings(manifest);
   const staged = { manifest, isShipped, settings, version: beginVersion(manifest.name) };
   const folder = codeFolder(staged);
   scope.defer(() => rmSync(folder, { recursive: true, force: true }));

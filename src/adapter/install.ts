@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { RelayError } from "../system/errors.ts";
 import { type CheckOptions, type CheckReport, checkAdapter, checkStaged, stage } from "./check.ts";
 import { actionsOf } from "./grants.ts";
-import { settingTypes } from "./manifest.ts";
 import { requirePerson } from "./person.ts";
 import {
   type AdapterRecord,
   adapterPath,
   codeFolder,
   findRecord,
+  inheritedSettings,
   isEdited,
   isInstalled,
   notInstalled,
@@ -93,17 +93,13 @@ async function install(source: Source, options: CheckOptions, isEnabled: Enablin
   const hash = hashOf(source.files);
   // A yes was given to the code of that time. Only Relay's own may inherit it.
   const allowed = isShipped || current?.hash === hash ? (current?.allowed ?? []) : [];
-  const settings = Object.entries(current?.settings ?? {}).filter(([key, value]) => {
-    const type = manifest.settings[key]?.type;
-    return type && settingTypes[type].safeParse(value).success;
-  });
   saveRecord({
     ...staged,
     schemas: report.schemas,
     hash,
     isEnabled: isEnabled(current),
     allowed: allowed.filter((action) => actionsOf(manifest).includes(action)),
-    settings: Object.fromEntries(settings),
+    settings: inheritedSettings(manifest),
   });
   unlessInstalled.move();
   if (current) rmSync(codeFolder(current), { recursive: true, force: true });

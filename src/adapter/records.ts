@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import * as z from "zod";
 import { RelayError } from "../system/errors.ts";
 import { dataPath, makePrivateFolder, writePrivateFile } from "../system/paths.ts";
-import { adapterName, manifestSchema, type Settings, settingValue } from "./manifest.ts";
+import { adapterName, type Manifest, manifestSchema, type Settings, settingTypes, settingValue } from "./manifest.ts";
 import { hashOf, readFiles } from "./source.ts";
 
 const objectSchema = z.looseObject({ type: z.literal("object") });
@@ -118,4 +118,13 @@ export function settingsOf({ manifest, settings }: Pick<AdapterRecord, "manifest
     setting.default === undefined ? [] : [[key, setting.default] as const],
   );
   return { ...Object.fromEntries(defaults), ...settings };
+}
+
+/** The installed version's settings that pass to another: those that its manifest declares, with the same type. */
+export function inheritedSettings(manifest: Manifest): Settings {
+  const settings = Object.entries(findRecord(manifest.name)?.settings ?? {}).filter(([key, value]) => {
+    const type = manifest.settings[key]?.type;
+    return type && settingTypes[type].safeParse(value).success;
+  });
+  return Object.fromEntries(settings);
 }

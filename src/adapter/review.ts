@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
+import type { AdapterRecord } from "./records.ts";
 
 export const FULL_CONTROL = "This amounts to full control of your account.";
 /** Well-known places where a socket, or a written file, starts a program outside the sandbox. There are others. */
@@ -32,6 +33,16 @@ export function permissionsOf({ needs, dependencies, resident }: Manifest, isShi
     packages.length > 0 && `Install ${packages.join(", ")} from npm.`,
     resident && "Keep running between calls, until the last gateway ends.",
   ].filter((sentence) => sentence !== false);
+}
+
+/** Which secrets of the installed version go to other code of the same name, even in its check. */
+export function secretsPassedOn(installed: AdapterRecord | undefined, manifest: Manifest): string[] {
+  return Object.keys(installed?.settings ?? {})
+    .filter((key) => installed?.manifest.settings[key]?.secret && manifest.settings[key])
+    .map(
+      (key) =>
+        `The new code gets your secret ${key}${manifest.settings[key]?.secret ? "" : ", and no longer hides it"}.`,
+    );
 }
 
 export function labelsOf(tool: DeclaredTool): string {

@@ -168,3 +168,16 @@ test("a dependency is installed at its pinned version, without its scripts", asy
   const { stderr } = await rig.run(["relay", "adapter", "test", "eye"], { env: PREINSTALLED });
   expect(stderr).toContain("lacks tiny@1.0.0");
 });
+
+test("other code of the same name gets only the secrets that it declares, and the review names them", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  const secret = { type: "string", description: "A key.", secret: true };
+  const tools = { peek: { kind: "observe", run: "{ throw new Error('has ' + Object.keys(settings) + '.'); }" } };
+  const settings = { kept: secret, dropped: secret };
+  await addAdapter(rig, "vault", { tools: { peek: { run: "1" } }, manifest: { settings } });
+  for (const key of Object.keys(settings)) await adapter(rig, "set", "vault", key, "hunter2");
+  const folder = await writeAdapter(rig, "vault", { tools, manifest: { settings: { kept: secret } } });
+  const { stderr } = await rig.run(["relay", "adapter", "test", folder, "--yes"]);
+  expect(stderr).toMatch(/gets your secret kept\..*has kept\./s);
+  expect(stderr).not.toContain("dropped");
+});

@@ -1,6 +1,6 @@
 import { MANIFEST_FILE, type Manifest } from "../manifest.ts";
 import type { AdapterRecord } from "../records.ts";
-import { labelsOf, permissionsOf } from "../review.ts";
+import { labelsOf, permissionsOf, secretsPassedOn } from "../review.ts";
 import type { Source } from "../source.ts";
 
 export interface FileChange {
@@ -30,13 +30,11 @@ export function manifestChanges(before: Manifest, after: Manifest): string[] {
 }
 
 /** What becomes of all that the person gave the installed version. */
-export function consequencesOf({ manifest, allowed, settings, isEnabled }: AdapterRecord, plan: Manifest): string[] {
-  const secrets = Object.keys(settings).filter((key) => manifest.settings[key]?.secret && plan.settings[key]);
+export function consequencesOf(installed: AdapterRecord, plan: Manifest): string[] {
+  const { manifest, allowed, isEnabled } = installed;
   return [
     allowed.length > 0 && `Your standing yes for ${allowed.join(", ")} lapses, since it was given to other code.`,
-    ...secrets.map(
-      (key) => `The new code gets your secret ${key}${plan.settings[key]?.secret ? "" : ", and no longer hides it"}.`,
-    ),
+    ...secretsPassedOn(installed, plan),
     !isEnabled && `${manifest.name} is disabled now, and will be enabled.`,
   ].filter((sentence) => sentence !== false);
 }

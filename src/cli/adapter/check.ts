@@ -1,6 +1,8 @@
 import { type CheckOptions, type CheckReport, checkAdapter } from "../../adapter/check.ts";
 import { installAdapter, testAdapter } from "../../adapter/install.ts";
 import { requirePerson } from "../../adapter/person.ts";
+import { findRecord } from "../../adapter/records.ts";
+import { secretsPassedOn } from "../../adapter/review.ts";
 import { readSource, type Source } from "../../adapter/source.ts";
 import { RelayError } from "../../system/errors.ts";
 import { endingSignal } from "../ending.ts";
@@ -27,6 +29,7 @@ async function accepted({ json, yes }: Options, path: string, verb: "Install" | 
   const source = readSource(path);
   requirePerson("grant an adapter its permissions");
   if (!json) printReview(source.manifest, false);
+  for (const sentence of secretsPassedOn(findRecord(source.manifest.name), source.manifest)) note(sentence);
   if (yes) return source;
   if (json || !hasPerson()) throw new RelayError("Nobody has accepted this adapter.", "Review it, and add --yes.");
   if (await askPerson(`\n${verb} ${source.manifest.name} with these permissions?`)) return source;
