@@ -16,7 +16,7 @@ export interface HeadlessOptions
   > {
   store: Store;
   task: Task;
-  /** A hardened turn, which changes no file and so needs no hold on the checkout. */
+  /** A hardened turn. It changes no file, but joins the task and its session, so it holds the checkout too. */
   readOnly?: boolean | undefined;
   onNotice(text: string): void;
 }
@@ -57,7 +57,7 @@ async function runOnce({ store, task, readOnly, onNotice, ...options }: Headless
     async admit(prompt) {
       loan?.cover(prompt.session);
       await follower.admit(prompt);
-      // What is selected is for the holder of the checkout to say.
+      // A turn that only reads does not move the user to its task or harness.
       if (!loan && !options.signal.aborted) selectTask(store, task, entry.name);
     },
     onEvent(event) {

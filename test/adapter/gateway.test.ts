@@ -191,7 +191,9 @@ test("--print-config shows an entry in each harness's format", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
   const entry = async (harness: string) => (await rig.run(["relay", "mcp", "--print-config", harness])).stdout;
   appendFileSync(join(rig.home, ".codex/config.toml"), `\n${await entry("codex")}`);
-  expect((await rig.run(["codex", "mcp", "get", "relay"])).stdout).toContain("args: mcp");
+  expect((await rig.run(["codex", "mcp", "get", "relay"])).stdout).toMatch(/args: mcp.*CODEX_MCP_PROTOCOL_VERSION/s);
+  await rig.run(`${/run: (.*)/.exec(await entry("codex"))?.[1]}`.split(" "));
+  expect((await rig.run(["codex", "features", "list"])).stdout).toMatch(/^mcp_tool_list_changed .* true$/m);
   await Bun.write(join(rig.project, ".mcp.json"), await entry("claude"));
   expect((await rig.run(["claude", "mcp", "get", "relay"])).stdout).toContain(".mcp.json");
   expect(JSON.parse(await entry("opencode")).mcp.relay).toMatchObject({

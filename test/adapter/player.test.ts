@@ -32,7 +32,13 @@ const mpris = (query: string) => `
 
 /** What each harness calls the gateway's tools, and how a person says yes in its form. */
 const ways: Record<HarnessName, { prefix: string; sayYes(terminal: Terminal): void | Promise<void> }> = {
-  codex: { prefix: "mcp__relay/", sayYes: (terminal) => terminal.press("enter") },
+  codex: {
+    prefix: "mcp__relay/",
+    async sayYes(terminal) {
+      await terminal.waitFor("› 2. False");
+      terminal.press("up", "enter");
+    },
+  },
   opencode: { prefix: "relay_", sayYes: (terminal) => terminal.press("down", "enter") },
   claude: {
     prefix: "mcp__relay__",

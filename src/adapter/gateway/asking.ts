@@ -83,7 +83,8 @@ function open(work: Work) {
 }
 
 function formFor(question: string): ElicitRequestFormParams {
-  // A field to fill in, so that a client which accepts empty forms by itself has not said yes.
-  const properties = { allow: { type: "boolean", title: "Allow this once" } } as const;
+  // A field to fill in, so that a client which accepts empty forms by itself has not said yes. Without the default,
+  // Codex 0.177 selects True, and a stray Enter would be a yes.
+  const properties = { allow: { type: "boolean", title: "Allow this once", default: false } } as const;
   return { message: printable(question), requestedSchema: { type: "object", properties, required: ["allow"] } };
 }

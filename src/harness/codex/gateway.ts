@@ -1,7 +1,5 @@
 import type { GatewayCommand } from "../harness.ts";
-
-/** The gateway times its own calls, which may take an hour after waiting for a person's yes. Codex would allow minutes. */
-const TOOL_TIMEOUT_SECONDS = 24 * 3600;
+import { CODEX_REVISION, TOOL_TIMEOUT_SECONDS } from "../mcp-config.ts";
 
 /**
  * The settings that attach Relay's MCP server to one thread. They go down the pipe, so no command line shows its
@@ -13,8 +11,7 @@ export function gatewayConfig(gateway: GatewayCommand | undefined): Record<strin
   return {
     "mcp_servers.relay.command": command,
     "mcp_servers.relay.args": args,
-    // On the 2026 revision, a client has to subscribe to changes of the tool list, and Codex 0.177 never does.
-    "mcp_servers.relay.env": { ...gateway.env, CODEX_MCP_PROTOCOL_VERSION: "2025-06-18" },
+    "mcp_servers.relay.env": { ...gateway.env, ...CODEX_REVISION },
     // Codex would pass on only a few, and a harness that the gateway starts needs its home and its sign-in.
     "mcp_servers.relay.env_vars": Object.keys(process.env),
     "mcp_servers.relay.tool_timeout_sec": TOOL_TIMEOUT_SECONDS,
