@@ -34,7 +34,8 @@ export class LogEntry {
       "SELECT hop FROM sent WHERE instr(session, ?) = 1 AND at > ? AND hop > 0 ORDER BY id DESC LIMIT 1",
     );
     const received = this.senders().map((sender) => latest.get(sender, Date.now() - CHAIN_MS)?.hop ?? 0);
-    const hop = Math.max(0, ...received) + 1;
+    // A fork is no hop: the copy can send nothing on, and the session itself hears nothing.
+    const hop = this.request.mode === "fork" ? 0 : Math.max(0, ...received) + 1;
     this.store.query("UPDATE sent SET session = ?, hop = ? WHERE id = ?").run(session, hop, this.id);
     if (hop <= MOST_HOPS) return;
     throw SendFailure.invalid(

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { json, ok } from "../cli/helpers.ts";
 import { claude, codex, drivers } from "../drivers/index.ts";
@@ -59,6 +59,28 @@ test("each way in which a turn goes wrong has its status, and nothing is sent tw
   await rig.run(["codex", "queue", "--thread", session, "--message", "queued earlier"]);
   expect(gist(await send(rig, [...to, "hi"]))).toBe("3 target-busy not-delivered pending-messages");
   expect(wasAsked(rig, "queued earlier")).toBe(false);
+});
+
+test("nothing is sent to a session that cannot be made read-only", async () => {
+  await using rig = await Rig.create();
+  const session = await codex.runOutside(rig, "hello");
+  // Codex merges this with the server that Relay reads files through, and refuses the result.
+  appendFileSync(join(rig.home, ".codex/config.toml"), '\n[mcp_servers.relay_files]\ncommand = "true"\n');
+  expect(gist(await send(rig, ["--to", `codex:${session}`, "unsent"]))).toBe("3 neutralization-failed not-delivered");
+  expect(wasAsked(rig, "unsent")).toBe(false);
+});
+
+test("a reply from another session than the target is withheld, from the record too", async () => {
+  await using rig = await Rig.create();
+  const session = await claude.runOutside(rig, "MARK-first");
+  const program = join(rig.bin, "claude");
+  renameSync(program, `${program}-itself`);
+  writeFileSync(program, '#!/bin/sh\nexec claude-itself "$@" --fork-session\n', { mode: 0o755 });
+  const result = await send(rig, ["--to", `claude:${session}`, "RECALL"]);
+  expect(gist(result)).toBe("5 identity-mismatch unknown");
+  expect(result.identity).toBe("mismatch");
+  expect(wasAsked(rig, "RECALL")).toBe(true);
+  expect(JSON.stringify(result) + readFileSync(`${result.exportPath}`, "utf8")).not.toContain("recalled");
 });
 
 test.each(["its watcher", "the next run"])(

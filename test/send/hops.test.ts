@@ -22,6 +22,8 @@ test("two agents that keep answering each other are stopped, with or without --f
     expect(JSON.parse(readFileSync(join(rig.project, "result.json"), "utf8")).status).toBe("replied");
   }
   const stopped = "8 invalid-request not-delivered hop-limit";
+  // A fork is not stopped, and does not begin the count again.
+  expect((await send(rig, ["--to", other, "--fork", "aside"], { env })).status).toBe("replied");
   expect(gist(await send(rig, ["--to", hosted, "--open", "again"], { env }))).toBe(stopped);
   expect(gist(await send(rig, ["--to", hosted, "--open", "--from", other, "again"]))).toBe(stopped);
   expect((await send(rig, ["--to", hosted, "--open", "a person asks"])).status).toBe("replied");
