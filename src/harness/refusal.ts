@@ -10,4 +10,12 @@ export class Refusal extends RelayError {
   ) {
     super(problem, nextStep);
   }
+
+  static closed(label: string, session: string): Refusal {
+    return new Refusal(
+      "closed",
+      `${label} session ${session} is no longer open.`,
+      "Send the message without `--open`.",
+    );
+  }
 }

@@ -1,4 +1,5 @@
 import type { Subprocess, Terminal } from "bun";
+import { within } from "../system/abort.ts";
 import { spawnChild } from "../system/child.ts";
 import { signalGroup } from "../system/signal.ts";
 import { Modes } from "./modes.ts";
@@ -65,10 +66,8 @@ export class Pty {
   async nextOutput(timeoutMs: number): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<unknown>();
     const stop = this.onOutput(resolve);
-    const timer = setTimeout(resolve, timeoutMs);
-    await promise;
+    await within(timeoutMs, promise);
     stop();
-    clearTimeout(timer);
   }
 
   /** What came in one read goes out in one write, since TUIs tell typing from pasting by that. */

@@ -1,6 +1,7 @@
-import type { Ending, HarnessEvent } from "../../harness/events.ts";
+import { describeEnding } from "../../harness/ending.ts";
+import type { HarnessEvent } from "../../harness/events.ts";
 import { type HarnessEntry, harnessNamed, harnessNames, installedOf, programOf } from "../../harness/registry.ts";
-import { RelayError, sentenceIn } from "../../system/errors.ts";
+import { RelayError } from "../../system/errors.ts";
 import { runHardened } from "../../task/hardened.ts";
 import { openStore } from "../../task/store.ts";
 import type { Brief } from "./brief.ts";
@@ -52,7 +53,7 @@ export class Author {
     signal.throwIfAborted();
     if (result.outcome === "answered") return result.reply;
     throw new RelayError(
-      `${this.label} ${failureOf(result)}.`,
+      describeEnding(this.label, result),
       "Nothing was installed. Try again, or with another harness or model.",
     );
   }
@@ -63,9 +64,4 @@ export class Author {
       this.onEvent({ type: "notice", text: `${this.label} is retrying.` });
     }
   }
-}
-
-function failureOf({ outcome, error = "it gave no reason" }: Ending): string {
-  if (outcome === "limited") return "has hit a usage limit";
-  return outcome === "interrupted" ? "was interrupted" : `failed: ${sentenceIn(error)}`;
 }

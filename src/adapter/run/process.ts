@@ -4,6 +4,7 @@ import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { Subprocess } from "bun";
+import { within } from "../../system/abort.ts";
 import { describeExit, spawnChild } from "../../system/child.ts";
 import { RelayError } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/paths.ts";
@@ -134,10 +135,4 @@ async function spawnHost(
     stdout: "pipe",
     stderr: "pipe",
   });
-}
-
-async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  const { promise: timeout, resolve } = Promise.withResolvers<undefined>();
-  const timer = setTimeout(resolve, ms);
-  return Promise.race([promise, timeout]).finally(() => clearTimeout(timer));
 }

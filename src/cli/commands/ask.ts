@@ -1,6 +1,6 @@
-import type { Ending } from "../../harness/events.ts";
+import { describeEnding } from "../../harness/ending.ts";
 import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
-import { RelayError, sentenceIn } from "../../system/errors.ts";
+import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import { lockCheckout } from "../../task/checkout.ts";
 import { runHeadless } from "../../task/headless.ts";
@@ -52,14 +52,11 @@ export async function run(words: string[], options: Options): Promise<void> {
   const { outcome, error = null } = ending;
   if (options.json) printJson({ task: task.id, harness: entry.name, outcome, reply: reply.text, declined, error });
   if (declined.length > 0) note(`To be asked instead, go on in \`relay ${entry.name}\`.`);
-  if (outcome !== "answered") throw failure(entry.label, ending);
-}
-
-function failure(label: string, { outcome, error, resetsAt }: Ending): RelayError {
-  const goOn = "The prompt is kept in the task: ask again, or go on in another harness with --with.";
-  if (outcome === "interrupted") return new RelayError(`${label} was interrupted.`, "The task keeps what it had done.");
-  if (outcome === "limited") {
-    return new RelayError(`${label} has hit a usage limit${resetsAt ? ` until ${formatTime(resetsAt)}` : ""}.`, goOn);
-  }
-  return new RelayError(`${label} failed: ${sentenceIn(error ?? "it gave no reason")}.`, goOn);
+  if (outcome === "answered") return;
+  throw new RelayError(
+    describeEnding(entry.label, ending, formatTime),
+    outcome === "interrupted"
+      ? "The task keeps what it had done."
+      : "The prompt is kept in the task: ask again, or go on in another harness with --with.",
+  );
 }

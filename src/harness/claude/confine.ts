@@ -1,5 +1,6 @@
 import { lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { relative, resolve, sep } from "node:path";
+import { followLinks } from "../../system/paths.ts";
 import type { Request } from "./output.ts";
 import { denial, permit } from "./requests.ts";
 
@@ -18,7 +19,7 @@ export function confine({ tool_name: tool = "", input }: Request, directory: str
 
 function targetInside(directory: string, path: string): string | undefined {
   try {
-    const target = realPathOf(resolve(directory, path));
+    const target = followLinks(resolve(directory, path));
     const parts = relative(realpathSync(directory), target).split(sep);
     const file = lstatSync(target, { throwIfNoEntry: false });
     const isPlain = !file || (file.isFile() && file.nlink === 1);
@@ -27,10 +28,4 @@ function targetInside(directory: string, path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The path need not exist. Throws at a link that leads nowhere. */
-function realPathOf(path: string): string {
-  if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync(path);
-  return join(realPathOf(dirname(path)), basename(path));
 }

@@ -18,7 +18,7 @@ const POLLS_PER_PRESENCE_CHECK = 10;
 export async function post({ session, directory, id, text, signal, onProgress }: PostOptions): Promise<PostedReply> {
   const path = findTranscript(session);
   const holder = holderOf(session);
-  if (!path || !holder) throw closed(session);
+  if (!path || !holder) throw Refusal.closed(LABEL, session);
   assertTakesMessages(settingsFor(directory));
   if (!holder.messagingSocketPath) {
     throw new Refusal("inbound", `The ${LABEL} that has session ${session} open has no inbox.`, "Use --fork.");
@@ -27,7 +27,7 @@ export async function post({ session, directory, id, text, signal, onProgress }:
   const newRows = follow(path);
   const inbox = connect(holder.messagingSocketPath);
   using _ = { [Symbol.dispose]: () => void inbox.destroy() };
-  await once(inbox, "connect", { signal }).catch(() => Promise.reject(signal.reason ?? closed(session)));
+  await once(inbox, "connect", { signal }).catch(() => Promise.reject(signal.reason ?? Refusal.closed(LABEL, session)));
   onProgress({ step: "attempted" });
   // With the session's id, the message is dropped if the user has moved to another meanwhile.
   inbox.end(`${JSON.stringify({ type: "user", session_id: session, message: { role: "user", content: text } })}\n`);
@@ -96,8 +96,4 @@ function follow(path: string): () => Generator<Row> {
       if (row && !row.isSidechain) yield row;
     }
   };
-}
-
-function closed(session: string): Refusal {
-  return new Refusal("closed", `${LABEL} session ${session} is no longer open.`, "Send the message without `--open`.");
 }

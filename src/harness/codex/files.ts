@@ -1,16 +1,8 @@
-import {
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
 import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
+import { followLinks, isInside } from "../../system/paths.ts";
 import { FILE_SERVER } from "./items.ts";
 import { parseMessage } from "./protocol.ts";
 
@@ -116,17 +108,10 @@ class Files {
   }
 
   private locate(path: string): string {
-    const file = followed(resolve(this.root, path));
-    if (relative(this.root, file).split(sep)[0] === "..") throw new Error(`${path} is outside the working directory.`);
+    const file = followLinks(resolve(this.root, path));
+    if (!isInside(this.root, file)) throw new Error(`${path} is outside the working directory.`);
     return file;
   }
-}
-
-/** Resolves the links in a path whose end may not exist yet. A link to nowhere is an error. */
-function followed(path: string): string {
-  return lstatSync(path, { throwIfNoEntry: false })
-    ? realpathSync(path)
-    : join(followed(dirname(path)), basename(path));
 }
 
 function listing(folder: string): string {

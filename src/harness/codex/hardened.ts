@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { within } from "../../system/abort.ts";
 import type { EngineOptions, Hardening, RestoreOptions } from "../harness.ts";
 import type { Person } from "./approvals.ts";
 import { CodexEngine, UNLOAD_AT_ONCE } from "./engine.ts";
@@ -78,11 +79,8 @@ export class HardenedEngine extends CodexEngine {
 
   private async giveBack(): Promise<void> {
     if (!this.originals) return;
-    const late = Promise.withResolvers<void>();
-    const timer = setTimeout(late.resolve, GIVE_BACK_MS);
     // If the server has died, the originals stay with the caller.
-    await Promise.race([Promise.allSettled([this.interrupt().then(() => this.use(undefined))]), late.promise]);
-    clearTimeout(timer);
+    await within(GIVE_BACK_MS, Promise.allSettled([this.interrupt().then(() => this.use(undefined))]));
   }
 }
 

@@ -31,7 +31,7 @@ export async function post(options: PostOptions): Promise<PostedReply> {
   const before = (await storedTurns(server, threadId, "notLoaded").next()).value?.id;
   const isOpen = () => openThreads().has(threadId);
   signal.throwIfAborted();
-  if (!isOpen()) throw closed(threadId);
+  if (!isOpen()) throw Refusal.closed("Codex", threadId);
 
   onProgress({ step: "attempted", permissions: permissionsIn(threadId) });
   const message = { threadId, input: [{ type: "text", text }], clientUserMessageId: id };
@@ -56,7 +56,7 @@ export async function post(options: PostOptions): Promise<PostedReply> {
       { threadId, queuedSubmissionId: itemId },
       withdrawn,
     );
-    if (deleted) throw closed(threadId);
+    if (deleted) throw Refusal.closed("Codex", threadId);
     return { outcome: "interrupted", text: "", isShared: false };
   }
 }
@@ -85,8 +85,4 @@ async function replyIn(server: Rpc, threadId: string, turn: Turn): Promise<Poste
     text: messages.findLast(({ role }) => role === "assistant")?.text ?? "",
     isShared: messages.filter(({ role }) => role === "user").length > 1,
   };
-}
-
-function closed(session: string): Refusal {
-  return new Refusal("closed", `Codex session ${session} is no longer open.`, "Send the message without `--open`.");
 }

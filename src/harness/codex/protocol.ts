@@ -22,10 +22,10 @@ export function parseMessage(line: string): RpcMessage | undefined {
   }
 }
 
-export const turnError = z.object({ message: z.string(), codexErrorInfo: z.optional(z.unknown()) });
+const turnError = z.object({ message: z.string(), codexErrorInfo: z.optional(z.unknown()) });
 export type TurnError = z.infer<typeof turnError>;
 
-export const anyItem = z.looseObject({ type: z.string() });
+const anyItem = z.looseObject({ type: z.string() });
 export type Item = z.infer<typeof anyItem>;
 
 export const turn = z.object({

@@ -1,3 +1,4 @@
+import { within } from "../../system/abort.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { type Bytes, CSI, toBytes, visibleText } from "../../terminal/sequences.ts";
 
@@ -44,10 +45,8 @@ export class Repainter {
     const clear = this.pty.modes.isAlternateScreen ? `${CSI}1;1H${CSI}J` : `${CSI}2J`;
     const { promise, resolve } = Promise.withResolvers<void>();
     const stop = this.pty.onOutput((output) => output.includes(clear) && resolve());
-    const timer = setTimeout(resolve, REDRAW_MS);
-    await promise;
+    await within(REDRAW_MS, promise);
     stop();
-    clearTimeout(timer);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Subprocess } from "bun";
+import { within } from "../../system/abort.ts";
 import { describeExit, spawnChild, tailOf } from "../../system/child.ts";
 import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
@@ -54,9 +55,6 @@ export class AppServer extends Rpc {
   }
 
   private async shutDown(): Promise<void> {
-    const late = Promise.withResolvers<void>();
-    const timer = setTimeout(late.resolve, SHUTDOWN_MS);
-    await Promise.race([Promise.allSettled([this.child.stdin.end(), this.child.exited]), late.promise]);
-    clearTimeout(timer);
+    await within(SHUTDOWN_MS, Promise.allSettled([this.child.stdin.end(), this.child.exited]));
   }
 }

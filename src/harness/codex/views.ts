@@ -1,11 +1,8 @@
 import * as z from "zod/mini";
-import { shorten } from "../../system/text.ts";
 import type { ToolView } from "../events.ts";
+import { boundedView, wholeFileDiff } from "../tool-view.ts";
 import { scriptOf } from "./items.ts";
 import type { Item } from "./protocol.ts";
-
-const TITLE_LENGTH = 200;
-const BODY_LENGTH = 32_000;
 
 const change = z.object({
   path: z.string(),
@@ -38,9 +35,8 @@ const tool = z.discriminatedUnion("type", [
 export function viewOf(item: Item, isFinished: boolean): ToolView | undefined {
   const { data } = z.safeParse(tool, item);
   if (!data) return undefined;
-  const { title, output, diff } = describe(data);
   const status = !isFinished ? "running" : (data.status ?? "completed") === "completed" ? "done" : "failed";
-  return { id: data.id, status, title: shorten(title, TITLE_LENGTH), output: bounded(output), diff: bounded(diff) };
+  return boundedView({ id: data.id, status, ...describe(data) });
 }
 
 function describe(item: z.infer<typeof tool>): Pick<ToolView, "title" | "output" | "diff"> {
@@ -67,16 +63,6 @@ function describe(item: z.infer<typeof tool>): Pick<ToolView, "title" | "output"
 
 /** Codex gives an update as bare hunks, with a note below them if the file moved, and any other file as its content. */
 function diffOf({ path, diff, kind }: z.infer<typeof change>): string {
-  if (kind.type === "update")
-    return `--- ${path}\n+++ ${kind.move_path ?? path}\n${diff.replace(/\n\nMoved to: .*$/, "")}`;
-  const lines = diff ? diff.replace(/\n$/, "").split("\n") : [];
-  const marked = (mark: string) => lines.map((line) => `${mark}${line}\n`).join("");
-  return kind.type === "add"
-    ? `--- /dev/null\n+++ ${path}\n@@ -0,0 +1,${lines.length} @@\n${marked("+")}`
-    : `--- ${path}\n+++ /dev/null\n@@ -1,${lines.length} +0,0 @@\n${marked("-")}`;
-}
-
-function bounded(text: string | undefined): string | undefined {
-  if (!text || text.length <= BODY_LENGTH) return text;
-  return `${text.slice(0, BODY_LENGTH / 2)}\n…\n${text.slice(-BODY_LENGTH / 2)}`.toWellFormed();
+  if (kind.type !== "update") return wholeFileDiff(kind.type === "add" ? "add" : "delete", path, diff);
+  return `--- ${path}\n+++ ${kind.move_path ?? path}\n${diff.replace(/\n\nMoved to: .*$/, "")}`;
 }

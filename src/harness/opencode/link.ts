@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Socket } from "bun";
+import { within } from "../../system/abort.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { CSI } from "../../terminal/sequences.ts";
 import type { HostOptions } from "../harness.ts";
@@ -72,10 +73,9 @@ export class PluginLink {
   async inspect(): Promise<Inspection | undefined> {
     if (!this.socket) return undefined;
     const { promise, resolve } = Promise.withResolvers<Inspection | undefined>();
-    const timer = setTimeout(resolve, INSPECTION_PATIENCE_MS, undefined);
     this.inspections.push(resolve);
     this.send({ type: "inspect" });
-    return promise.finally(() => clearTimeout(timer));
+    return within(INSPECTION_PATIENCE_MS, promise);
   }
 
   /** Opens a dialog in the TUI. */

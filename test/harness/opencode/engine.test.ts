@@ -69,9 +69,9 @@ describe("opencode engine", () => {
   test("shows each tool call as it starts and ends, with bounded output and a diff", async () => {
     const views = async (prompt: string) =>
       (await engine.run(prompt)).flatMap((event) => (event.type === "tool-view" ? event.view : []));
-    expect(await views("RUN:`printf %20000s; false`")).toMatchObject([
-      { title: "printf %20000s; false", status: "running" },
-      { status: "failed", output: `${" ".repeat(16_000)}\n…` },
+    expect(await views("RUN:`printf %40000s; false`")).toMatchObject([
+      { title: "printf %40000s; false", status: "running" },
+      { status: "failed", output: expect.stringMatching(/^ {16000}\n…\n.{16000}$/s) },
     ]);
     const [, written] = await views('CALL:write {"filePath":"new.txt","content":"one\\n"}');
     expect(written).toMatchObject({ title: "write new.txt", status: "done", diff: expect.stringContaining("\n+one") });
