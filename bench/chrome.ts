@@ -7,7 +7,7 @@ import { eventually, Rig } from "../test/rig/index.ts";
 import { CHECKOUT } from "../test/rig/path.ts";
 import { compare, type Figures, heading, median, report, timed } from "./report.ts";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const VALUES: Record<string, string | boolean> = {
   First: "First name",
   Last: "Last name",

@@ -1,3 +1,5 @@
+import type { Session } from "./cdp.ts";
+
 /** For how long after an action the page's doings are put down to it. */
 const RECENT_MS = 5000;
 /** The agent's own input may be reported a moment after its action has ended. */
@@ -37,6 +39,20 @@ export class Activity {
 
   noteInput(at: number): void {
     if (this.running === 0 && at > this.endedAt + ECHO_MS) this.isAgents = false;
+  }
+
+  watchNavigations(session: Session): void {
+    session.on("Page.frameRequestedNavigation", ({ url, reason }) =>
+      this.noteNavigation(url, reason.startsWith("formSubmission")),
+    );
+    // The page has no word on those that start in the browser: by its buttons, or in the person's address bar.
+    session.on("Page.frameStartedNavigating", ({ url, navigationType }) => {
+      if (/^(history|reload)/.test(navigationType)) this.noteNavigation(url, false);
+    });
+    session.on("Network.requestWillBeSent", ({ type, hasUserGesture, request: { url } }) => {
+      const isPersons = type === "Document" && hasUserGesture && !this.isRecent;
+      if (isPersons && !this.navigations.has(url)) this.noteNavigation(url, false);
+    });
   }
 
   noteNavigation(url: string, isByForm: boolean): void {

@@ -77,10 +77,8 @@ export class Browser {
     throw new Error(`No element has the ref ${ref}, or its page has gone. Take a new snapshot.`);
   }
 
-  /** With the guard gone, a page's timer could submit, so the agent's own tabs go too. */
   async stop(): Promise<void> {
-    const leave = (tab: Tab) => (tab.isOwn && tab.activity.isAgents ? tab.close() : tab.release());
-    await this.guard.stop(() => Promise.allSettled([...this.tabs.values()].map(leave)));
+    await this.guard.stop(() => Promise.allSettled([...this.tabs.values()].map((tab) => tab.release())));
     if (isAttached || !this.root.isOpen) return;
     // Waited for, as Chrome saves its cookies on the way out.
     await new Promise<void>((resolve) => this.root.once("closed", resolve).tell("Browser.close"));
@@ -106,7 +104,13 @@ export class Browser {
     const tab = new Tab(session, targetId, this.guard, opener);
     this.tabs.set(targetId, tab);
     session.on("closed", () => this.tabs.delete(targetId));
-    if (opener) this.guard.notes.push(`Tab ${tab.id} opened.`);
+    if (!opener) return;
+    this.guard.notes.push(`Tab ${tab.id} opened.`);
+    // One that was opened for a submission that was dropped would stay empty.
+    session.on("Network.loadingFailed", ({ type, canceled }) => {
+      if (type !== "Document" || !canceled || this.targets.get(targetId)?.url) return;
+      void this.root.tell("Target.closeTarget", { targetId });
+    });
   }
 
   /** Service workers and shared workers serve all the tabs of their origin, which may include the person's. */

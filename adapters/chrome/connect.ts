@@ -70,6 +70,10 @@ async function launch(): Promise<Session> {
     "--no-first-run",
     "--no-default-browser-check",
     "--no-startup-window",
+    // Chrome 156 spends a third of its start on panels and services that no page needs.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,OptimizationHints,MediaRouter",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
     ...(options.headless ? ["--headless", "--window-size=1280,900"] : []),
     ...options.flags,
   ];

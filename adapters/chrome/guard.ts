@@ -4,7 +4,7 @@ import { confirm } from "relay/adapter";
 import type { Session } from "./cdp.ts";
 import { type Outgoing, spellings } from "./submission.ts";
 
-export type Judge = (request: Outgoing) => boolean;
+export type Judge = (request: Outgoing) => boolean | undefined;
 
 export interface Held extends Outgoing {
   /** Resolves to what came of it. */
@@ -12,8 +12,9 @@ export interface Held extends Outgoing {
   drop(): Promise<unknown>;
 }
 
-/** A page's word on what caused a request travels apart from the request, and may come after it. */
+/** A page's word on who or what caused a request travels apart from it, and may come later. */
 const WORD_MS = 60;
+const LAST_WORD_MS = 600;
 /** A request that nobody is asked about in this time is dropped. */
 const HOLD_MS = 60_000;
 /** How long a request that a page has announced may take to reach the guard. */
@@ -57,6 +58,7 @@ export class Guard {
     session.on("Network.requestWillBeSent", ({ requestId, request }) => {
       if (request.method !== "GET") remember(this.announced, requestId, TRANSIT_MS);
     });
+    session.on("Network.loadingFailed", ({ requestId }) => this.announced.delete(requestId));
     // For a frame whose first request comes after its session has ended.
     session.on("Runtime.executionContextCreated", ({ context: { auxData } }) => {
       if (auxData?.frameId) this.judges.set(auxData.frameId, isSubmission);
@@ -65,11 +67,15 @@ export class Guard {
   }
 
   async judge(request: Held, isSubmission: Judge, pass: () => unknown): Promise<void> {
-    if (!isSubmission(request)) return void pass();
+    if (isSubmission(request) === false) return void pass();
+    if (this.isStopping) return void request.drop();
     this.judging++;
-    await Bun.sleep(WORD_MS);
+    const deadline = Date.now() + LAST_WORD_MS;
+    do await Bun.sleep(WORD_MS);
+    while (isSubmission(request) === undefined && Date.now() < deadline);
     this.judging--;
-    if (!isSubmission(request)) return void pass();
+    // One that is still in doubt is held.
+    if (isSubmission(request) === false) return void pass();
     if (this.isStopping) return void request.drop();
     this.held.add(request);
     setTimeout(() => this.held.has(request) && this.drop([request]), HOLD_MS).unref();
@@ -106,6 +112,8 @@ export class Guard {
     await lastWork();
     do await Bun.sleep(WORD_MS);
     while (this.isBusy);
+    // Its answer shows that Chrome has dealt with the drops before it.
+    await this.root.tell("Browser.getVersion");
   }
 
   /** What has happened since the last result, and what is still held. */

@@ -14,7 +14,6 @@ export async function navigate({ session, activity }: Tab, destination: string):
   const { entries, currentIndex } = await session.send("Page.getNavigationHistory");
   const entry = entries[currentIndex + (destination === "back" ? -1 : destination === "forward" ? 1 : 0)];
   if (!entry) throw new Error(`There is no page to go ${destination} to.`);
-  activity.noteNavigation(entry.url, false);
   if (destination === "reload") await session.send("Page.reload");
   else await session.send("Page.navigateToHistoryEntry", { entryId: entry.id });
 }

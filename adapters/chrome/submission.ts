@@ -13,18 +13,21 @@ const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
 /** Shorter text turns up in addresses by chance. */
 const TELLING_LENGTH = 4;
 
-/** Whether a request needs a person's yes. This looks at the request alone, never at the control that caused it. */
-export function isSubmission({ method, url, body, isNavigation }: Outgoing, activity: Activity): boolean {
+/**
+ * Whether a request needs a person's yes, or `undefined` while the page has not said what caused it. This looks at the
+ * request alone, never at the control behind it.
+ */
+export function isSubmission({ method, url, body, isNavigation }: Outgoing, activity: Activity): boolean | undefined {
   if (!activity.isAgents) return false;
   // A page keeps its sockets alive with messages of its own.
   if (method === "MESSAGE") return activity.isRecent || carriesEntry(body, activity);
   if (!READING_METHODS.includes(method)) return true;
   const { pathname, search, searchParams } = new URL(url);
-  // A form's address always has a query. One of unknown cause counts as a form's, if the agent may be behind it.
-  if (isNavigation && url.includes("?") && (activity.navigations.get(url) ?? activity.isRecent)) return true;
   const isEntry = ([key, value]: [string, string]) =>
     activity.entries.some(({ name, values }) => name === key || values.includes(value));
-  return [...searchParams].some(isEntry) || carriesEntry(pathname + search, activity);
+  if ([...searchParams].some(isEntry) || carriesEntry(pathname + search, activity)) return true;
+  // A form's address always has a query, if only an empty one.
+  return isNavigation && url.includes("?") && activity.navigations.get(url);
 }
 
 function carriesEntry(text: string, { entries }: Activity): boolean {

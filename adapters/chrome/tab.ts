@@ -8,6 +8,8 @@ import { catchUp, Progress } from "./progress.ts";
 import { Sockets, WRAP_SOCKETS } from "./sockets.ts";
 import { isSubmission } from "./submission.ts";
 
+/** Half the time that Relay gives an adapter to stop. */
+const HALT_MS = 1000;
 const CLOSE_MS = 5000;
 const INPUT_BINDING = "reportInput";
 /** In the adapter's own world, where the page cannot pass itself off as the person. */
@@ -62,9 +64,12 @@ export class Tab {
     });
   }
 
-  /** Leaves the page as it would be had the adapter never been there. */
-  release(): Promise<unknown> {
-    return Promise.all([...this.sockets].map((sockets) => sockets.release()));
+  /** With the guard gone a page's timer could submit, so a tab of the agent's own goes too. Others are left as found. */
+  async release(): Promise<unknown> {
+    if (!this.isOwn || !this.activity.isAgents) return Promise.all([...this.sockets].map((each) => each.release()));
+    const halting = this.sessions.map((each) => each.tell("Emulation.setScriptExecutionDisabled", { value: true }));
+    await Promise.race([Promise.all(halting), Bun.sleep(HALT_MS)]);
+    return this.close();
   }
 
   async heading(): Promise<string> {
@@ -91,9 +96,7 @@ export class Tab {
 
   private watchFrame(session: Session): Promise<unknown> {
     const { activity } = this;
-    session.on("Page.frameRequestedNavigation", ({ url, reason }) =>
-      activity.noteNavigation(url, reason.startsWith("formSubmission")),
-    );
+    activity.watchNavigations(session);
     session.on("Page.frameNavigated", ({ frame }) => {
       this.refs.forget(frame.id === this.targetId ? undefined : frame.id);
       if (frame.id === this.targetId) activity.entries.length = 0;

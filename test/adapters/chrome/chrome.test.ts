@@ -22,6 +22,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
     const chrome = rig.spawn([
       "chromium",
       "--headless",
+      "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
       "--remote-debugging-port=0",
       `--user-data-dir=${profile}`,
       ...FLAGS,
@@ -60,7 +61,6 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
 
   test("a fill reaches React's state, is read back, and is sent only on a yes", async () => {
     await call("navigate", { url: site.reactForm() });
-    await call("text", { until: "送信" });
     const form = await call("forms");
     expect(form).toContain('combobox "Country" = "Choose" of ["Choose","Norway","Peru"]');
     const values = { First: 'Åse "A" <b>', Postcode: "ab1", Born: "1990-02-03", Country: "Peru", Terms: true };
@@ -105,11 +105,14 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
 
   test("links, reading, dialogs and screenshots need no yes", async () => {
     const next = `${site.page("<title>Next</title><body style='background: #123456'>Arrived")}?page=2`;
-    const outline = await open(`<a href="${next}">Onward</a>
+    const outline = await open(`<a href="${next}">Onward</a><a href="${next}" target=_blank>Aside</a>
+      <iframe src="${site.page("Near")}?a=1"></iframe><iframe src="${site.page("Far", "localhost")}?a=1"></iframe>
       <button onclick="if (confirm('Sure?')) fetch('/sink/read?page=2')">Load</button>`);
     expect(await call("click", { ref: refOf(outline, "Load") })).toContain(`Dismissed the page's confirm "Sure?"`);
     await call("click", { ref: refOf(outline, "Load"), accept: true });
     await eventually(() => site.submissions.length > 0);
+    expect(outline).toMatch(/Near.*Far/s);
+    await call("click", { ref: refOf(outline, "Aside") });
     await call("click", { ref: refOf(outline, "Onward") });
     expect(await call("text", { until: "Arrived" })).toContain(`"Next" ${next}`);
     expect(inspectPng((await artifactIn(gateway, await call("screenshot"))).bytes).corner).toBe("123456");
@@ -230,6 +233,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
   });
 
   test("the person's tabs send freely, even on the same site while a request is held", async () => {
+    expect(await call("tabs")).not.toContain('""');
     await using browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
     const [context] = browser.contexts() as [BrowserContext];
     const page = await context.newPage();
