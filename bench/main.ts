@@ -2,7 +2,13 @@
 // Prints each figure beside the bare harness's and the peer's, measured in the same run. See docs/performance.md.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { adapters } from "./adapters.ts";
+import { chrome } from "./chrome.ts";
+import { commands, largeStore } from "./commands.ts";
+import { messages } from "./messages.ts";
 import type { Bench } from "./report.ts";
+import { largeHistory, sends } from "./send.ts";
+import { web } from "./web.ts";
 import { keystrokes, launches, warm } from "./workspace.ts";
 
 const sections: Record<string, (bench: Bench) => Promise<void>> = {
@@ -11,6 +17,14 @@ const sections: Record<string, (bench: Bench) => Promise<void>> = {
   keystroke: keystrokes,
   "launch-large": () => launches({ peer: undefined }, 100_000),
   "warm-large": () => warm({ peer: undefined }, 100_000),
+  commands,
+  "commands-large": largeStore,
+  send: sends,
+  "send-large": largeHistory,
+  adapters,
+  chrome,
+  messages,
+  web,
 };
 
 const { values, positionals } = parseArgs({ options: { peer: { type: "string" } }, allowPositionals: true });
