@@ -1,15 +1,8 @@
 import { join } from "node:path";
 import { messageOf } from "../system/errors.ts";
 import type { Manifest, Settings } from "./manifest.ts";
-import {
-  type AdapterRecord,
-  codeFolder,
-  findRecord,
-  installedNames,
-  isEdited,
-  notInstalled,
-  settingsOf,
-} from "./records.ts";
+import { installedNames } from "./names.ts";
+import { type AdapterRecord, codeFolder, findRecord, isEdited, notInstalled, settingsOf } from "./records.ts";
 import { shippedNames, shippedSource } from "./shipped.ts";
 
 export interface AdapterView extends Pick<AdapterRecord, "manifest" | "isShipped" | "schemas" | "allowed"> {

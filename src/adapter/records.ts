@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, readFileSync, watch } from "node:fs";
-import { basename } from "node:path";
+import { existsSync, readFileSync, watch } from "node:fs";
 import * as z from "zod";
 import { RelayError } from "../system/errors.ts";
 import { dataPath, makePrivateFolder, writePrivateFile } from "../system/paths.ts";
@@ -67,11 +66,6 @@ export function notInstalled(name: string): RelayError {
 
 export function isInstalled(name: string): boolean {
   return adapterName.safeParse(name).success && existsSync(recordPath(name));
-}
-
-export function installedNames(): string[] {
-  const files = existsSync(dataPath("adapters")) ? readdirSync(dataPath("adapters")) : [];
-  return files.flatMap((file) => (file.endsWith(".json") ? basename(file, ".json") : [])).sort();
 }
 
 export function saveRecord(record: AdapterRecord): void {

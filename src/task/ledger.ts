@@ -1,7 +1,8 @@
 import type { Connection, Handoff } from "../harness/harness.ts";
-import { frameHandoff } from "./handoff.ts";
+import { frameHandoff, MOST_CHARACTERS, MOST_MESSAGES } from "./handoff.ts";
 import type { Session } from "./sessions.ts";
 import type { Store } from "./store.ts";
+import type { Task } from "./tasks.ts";
 import { readTurn, type Turn, type TurnRow } from "./turns.ts";
 
 /**
@@ -125,6 +126,12 @@ function frameRange(store: Store, range: Range, tag: string, messageCount: numbe
     messageCount,
     withdrawn: withdrawn.map((row) => readTurn(store, row)),
   });
+}
+
+/** Whether a handoff may have left something out. Half of the characters are allowed for quoting and trails. */
+export function outgrowsHandoff(store: Store, { id, messageCount }: Task): boolean {
+  const length = "SELECT total(length(text)) FROM turn JOIN message ON message.turn = turn.id WHERE task = ?";
+  return messageCount > MOST_MESSAGES || numberFrom(store, length, id) > MOST_CHARACTERS / 2;
 }
 
 /** Written ahead of the delivery. Until a turn follows it, `checkHandoffs` asks the session whether it arrived. */

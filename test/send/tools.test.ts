@@ -38,9 +38,9 @@ test("a hosted Codex asks a Claude Code session, once the user has approved", as
   expect(await resultOf("ask_session")).toContain("recalled [known]");
 });
 
-test("`ask` attaches the tools too, unless the setting is off", async () => {
+test("`ask` attaches the tools once the task outgrows a handoff, unless the setting is off", async () => {
   await using rig = await Rig.create({ config: { claude: { permissions: { allow: ["mcp__relay"] } } } });
-  seed(rig, ["the word is zanzibar"]);
+  seed(rig, ["the word is zanzibar", "padding ".repeat(20_000)]);
   await ok(rig, ["ask", "--with", "claude", 'CALL:mcp__relay__search_history {"query":"word"}']);
   expect(rig.model.turns().at(-1)?.toolResult).toContain("User: the word is zanzibar");
 

@@ -1,9 +1,11 @@
+import { installedNames } from "../../adapter/names.ts";
 import { describeEnding } from "../../harness/ending.ts";
 import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import { lockCheckout } from "../../task/checkout.ts";
 import { runHeadless } from "../../task/headless.ts";
+import { outgrowsHandoff } from "../../task/ledger.ts";
 import { nearestTask } from "../../task/lookup.ts";
 import { openStore } from "../../task/store.ts";
 import { createTask } from "../../task/tasks.ts";
@@ -38,7 +40,11 @@ export async function run(words: string[], options: Options): Promise<void> {
     entry,
     prompt,
     model: options.model === "" ? null : options.model,
-    gateway: gatewayFor(task.directory, readSettings()),
+    // Starting the gateway adds a third to a short turn, so it comes only when there is something to fetch or operate.
+    gateway:
+      installedNames().length > 0 || outgrowsHandoff(store, task)
+        ? gatewayFor(task.directory, readSettings())
+        : undefined,
     signal: endingSignal(),
     onEvent: (event) => reply.follow(event),
     onNotice: (text) => reply.note(text),
