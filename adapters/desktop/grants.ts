@@ -3,6 +3,8 @@ import { settings, Unavailable } from "relay/adapter";
 import * as z from "zod";
 import type { Finder } from "../shared/screen/window.ts";
 
+const PATIENCE_MS = 10_000;
+
 export const granted = z.array(z.string()).parse(settings.apps);
 
 /** The running processes of a granted application. Every tool gets to an application through here. */
@@ -12,13 +14,15 @@ export async function processesOf(name: string): Promise<App[]> {
       `${JSON.stringify(name)} is not granted. A person can name all that are with \`relay adapter set desktop apps NAME…\`.`,
     );
   }
-  const apps = await App.list().catch((cause: Error) => {
+  const apps = await listApps().catch((cause: Error) => {
     const nextStep =
       process.platform === "darwin" && cause instanceof PermissionDeniedError
         ? "A person can allow the terminal that runs Relay under System Settings > Privacy & Security > Accessibility."
         : "It needs a desktop session with at-spi2-core.";
     throw new Unavailable(`The accessibility service does not answer: ${cause.message}\n${nextStep}`, { cause });
   });
+  if (!apps)
+    throw new Error(`An application has not answered for ${PATIENCE_MS / 1000} s. Try again once it responds.`);
   return apps.filter((app) => isSame(app.name, name) && app.pid !== null);
 }
 
@@ -39,6 +43,11 @@ export async function windowOf({ app, title }: { app: string; title?: string | u
       `${app} has no such window on the screen. It has ${JSON.stringify(own.map((each) => each.title))}.`,
     );
   };
+}
+
+/** The list waits for every application to give its name, so one that hangs would hold it up for good. */
+function listApps(): Promise<App[] | undefined> {
+  return Promise.race([App.list(), Bun.sleep(PATIENCE_MS).then(() => undefined)]);
 }
 
 function isSame(a: string, b: string): boolean {

@@ -4,6 +4,7 @@ import { connected, effectOf } from "./connection.ts";
 
 /** obs-websocket's answer to a question about the sound of an input that has none. */
 const NO_AUDIO = 604;
+const STATUS_MS = 10_000;
 
 const sceneList = z.array(z.object({ sceneName: z.string() }));
 const inputList = z.array(z.object({ inputName: z.string() }));
@@ -84,15 +85,19 @@ export async function mute(inputName: string, inputMuted: boolean): Promise<bool
 /** Starts or stops an output, and waits until it has. */
 export async function setOutput(output: "Record" | "Stream", isOn: boolean): Promise<{ outputPath?: string }> {
   const doing = `${output.toLowerCase()}ing`;
-  const { outputActive } = await (await connected()).call(`Get${output}Status`);
-  if (outputActive === isOn) throw new Error(`OBS is ${isOn ? "already" : "not"} ${doing}.`);
+  const isActive = async () => (await (await connected()).call(`Get${output}Status`)).outputActive;
+  if ((await isActive()) === isOn) throw new Error(`OBS is ${isOn ? "already" : "not"} ${doing}.`);
   const event = await effectOf(
     (obs) => obs.call(`${isOn ? "Start" : "Stop"}${output}`),
     `${output}StateChanged`,
     ({ outputState }) => /_(STARTED|STOPPED)$/.test(outputState),
   );
   if (event.outputActive !== isOn) throw new Error(`OBS could not start ${doing}. Its window says why.`);
-  return "outputPath" in event ? event : {};
+  // OBS 29 announces a stop a moment before its status shows it.
+  for (const deadline = Date.now() + STATUS_MS; Date.now() < deadline; await Bun.sleep(20)) {
+    if ((await isActive()) === isOn) return "outputPath" in event ? event : {};
+  }
+  throw new Error(`OBS is ${isOn ? "no longer" : "still"} ${doing}. Its window may show why.`);
 }
 
 function named<Item>(kind: string, name: string, items: Item[], nameOf: (item: Item) => string): Item {

@@ -221,7 +221,8 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
     await open(page);
     await gateway.call("chrome_close");
     await call("held", { drop: true });
-    await open("<img src=/sink/last>");
+    await open("<script>fetch('/sink/last')</script>");
+    await eventually(() => site.submissions.some(({ path }) => path === "last"));
     expect(site.take()).toEqual(["GET last"]);
   });
 
