@@ -57,16 +57,17 @@ export class Browser {
 
   /** The tab with that id, which becomes the current one. By default the current one, or else a new one. */
   async tab(id?: string): Promise<Tab> {
-    if (id === undefined && this.current?.session.isOpen) return this.current;
+    if (id === undefined && this.current?.session.isOpen) {
+      requireWebPage(this.current.id, this.targets.get(this.current.targetId)?.url ?? "");
+      return this.current;
+    }
     if (id === undefined || id === "new") {
       const { targetId } = await this.root.send("Target.createTarget", { url: "about:blank", background: isAttached });
       return Object.assign(await this.claim(targetId), { isOwn: true });
     }
     const target = (await this.pages()).find(({ targetId }) => Tab.idOf(targetId) === id);
     if (!target) throw new Error(`There is no tab ${id}. The tabs are:\n${await this.list()}`);
-    if (!this.tabs.has(target.targetId) && !/^(https?:|about:blank$)/.test(target.url)) {
-      throw new Error(`Tab ${id} does not show a web page. Open a new tab.`);
-    }
+    requireWebPage(id, target.url);
     return this.claim(target.targetId);
   }
 
@@ -135,4 +136,10 @@ export class Browser {
     watching.catch(() => {});
     void session.tell("Runtime.runIfWaitingForDebugger");
   }
+}
+
+/** The person can take any tab to a file or to Chrome's settings. One that has loaded nothing yet has no address. */
+function requireWebPage(id: string, url: string): void {
+  if (!/^(https?:|blob:https?:|about:blank$|$)/.test(url))
+    throw new Error(`Tab ${id} does not show a web page. Open a new tab.`);
 }

@@ -14,6 +14,9 @@ export async function navigate({ session, activity }: Tab, destination: string):
   const { entries, currentIndex } = await session.send("Page.getNavigationHistory");
   const entry = entries[currentIndex + (destination === "back" ? -1 : destination === "forward" ? 1 : 0)];
   if (!entry) throw new Error(`There is no page to go ${destination} to.`);
+  if (entry.url !== "about:blank" && !isDestination(entry.url)) {
+    throw new Error("That would lead to something other than a web page. Give an http or https URL.");
+  }
   if (destination === "reload") await session.send("Page.reload");
   else await session.send("Page.navigateToHistoryEntry", { entryId: entry.id });
 }

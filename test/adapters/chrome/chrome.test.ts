@@ -238,6 +238,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
     await using browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
     const [context] = browser.contexts() as [BrowserContext];
     const page = await context.newPage();
+    await page.goto("data:text/plain,private");
     await page.goto(
       site.page(`${SERVICE_WORKER}${form("method=post target=_blank")}<b onclick="${post}">Mine</b>
       <script>worker = new Worker('/worker.js'); socket = new WebSocket('/socket')</script>
@@ -260,6 +261,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
         "Not sent",
       );
     }
+    expect(await refused("navigate", { tab, url: "back" })).toContain("other than a web page");
     await eventually(() => page.click("b").then(() => site.submissions.length > 0));
 
     // Nor is anything left behind in it.
@@ -267,6 +269,10 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
     await call("tabs");
     await page.evaluate("socket.send('v')");
     await eventually(() => site.take().includes("MESSAGE socket v"));
+
+    await call("text", { tab });
+    await page.goto("data:text/plain,private");
+    expect(await refused("text", { tab })).toContain("does not show a web page");
   });
 
   test("stopping drops what is held, closes the agent's tabs and leaves the person's", async () => {
