@@ -7,11 +7,13 @@ import { note, save, state } from "./state.ts";
 
 const HOUR_MS = 3_600_000;
 const MAX_REPLY_LENGTH = 4000;
+const MAX_ACCEPTED = 500;
 
 /** Runs a turn for an accepted text, if the rate limit allows, and sends the reply to its chat. */
 export async function answer(message: Message & { chat: string }, setup: Setup, signal: AbortSignal): Promise<void> {
-  const { id, chat, text, time } = message;
-  const taken = { cursor: id, previous: { chat, text, time } };
+  const { id, guid, chat, text, time } = message;
+  const accepted = [...state.accepted, guid].slice(-MAX_ACCEPTED);
+  const taken = { cursor: id, accepted, previous: { chat, text, time } };
   if (setup.dryRun) return note(id, `dry run: would run a turn for ${message.address}`, taken);
 
   const turnTimes = state.turnTimes.filter((start) => start > Date.now() - HOUR_MS);

@@ -17,7 +17,7 @@ export class Listener implements AsyncDisposable {
   /** Why the last round failed. The next one tries again. */
   problem: string | undefined;
   private readonly stopped = new AbortController();
-  private readonly since = Date.now() - HISTORY_MS;
+  private since = Date.now() - HISTORY_MS;
   private readonly ended: Promise<void>;
   private seenId = state.cursor;
 
@@ -58,6 +58,7 @@ export class Listener implements AsyncDisposable {
       else if (chat) await answer({ ...message, chat }, this.setup, signal);
     }
     // The cursor moves back only when Messages has deleted its newest rows, or has rebuilt its database.
+    if (lastId < state.cursor) this.since = Date.now() - HISTORY_MS;
     if (lastId !== state.cursor) save({ cursor: lastId });
   }
 

@@ -16,6 +16,7 @@ export function reasonToIgnore(message: Message, senders: string[]): string | un
   if (!senders.includes(plainAddress(message.address ?? ""))) return "its sender is not listed";
   if (message.isEvent || message.reactsTo || !message.text) return "it is not a text";
   if (message.text.startsWith(SIGNATURE)) return "it is a reply of Relay's";
+  if (state.accepted.includes(message.guid)) return "it has been taken before";
   const isRepeat = previous?.chat === message.chat && previous.text === message.text;
   return isRepeat && Math.abs(message.time - previous.time) < DUPLICATE_MS ? "it is a duplicate" : undefined;
 }

@@ -10,6 +10,8 @@ const schema = z.object({
   isOn: z.boolean().default(false),
   /** The id of the last message that was dealt with. It is saved before a turn starts, so no text runs twice. */
   cursor: z.int().default(0),
+  /** The guids of the last texts that were accepted. A text that iCloud stores again has a new id, but the same guid. */
+  accepted: z.array(z.string()).default([]),
   /** The text whose turn is waiting or running. */
   current: z.object({ id: z.int(), chat: z.string() }).optional(),
   /** The last text that was accepted. */

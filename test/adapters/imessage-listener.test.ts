@@ -111,6 +111,14 @@ test("a text waits for the checkout, runs in the task, and is answered in its ch
   expect(mac.scripts).toMatchObject([{ args: [chat, "[Relay] recalled [desk phone]"] }]);
 });
 
+test("a text that Messages stores again does not run again", async () => {
+  const guid = db.db
+    .query("DELETE FROM message WHERE ROWID = (SELECT max(ROWID) FROM message WHERE NOT is_from_me) RETURNING guid")
+    .values()[0]?.[0];
+  const again = text("MARK-phone RECALL", { at: new Date(Date.now() - 60_000), columns: { guid: String(guid) } });
+  expect(await outcomeOf(again)).toBe("ignored: it has been taken before");
+});
+
 test("a turn cannot write until a person allows it", async () => {
   await outcomeOf(text("RUN:`touch before`"));
   await set("write", "true");
