@@ -6,6 +6,8 @@ import { entitiesNear, pointOf } from "./world.ts";
 const SIGHT = 32;
 const MAX_ENTITIES = 30;
 const ANSWER_MS = 2000;
+/** Before Minecraft 1.11. */
+const OLD_LINE_LENGTH = 100;
 
 export function observe({ bot, chat, doing }: Session) {
   const { position } = bot.entity;
@@ -30,6 +32,10 @@ export function observe({ bot, chat, doing }: Session) {
 
 /** A server repeats a line to its speaker, and usually answers a command. */
 export async function say({ bot }: Session, text: string, signal: AbortSignal) {
+  // Mineflayer would split it, and a piece that begins with "/" would run as a command with no yes.
+  if (bot.supportFeature("lessCharsInChat") && text.length > OLD_LINE_LENGTH) {
+    throw new Error(`A line holds at most ${OLD_LINE_LENGTH} characters on this server. Send it in parts.`);
+  }
   const heard: string[] = [];
   const listen = (line: string) => void heard.push(line);
   bot.on("messagestr", listen);
