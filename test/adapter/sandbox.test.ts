@@ -34,6 +34,10 @@ test("an adapter reaches the paths that it declares and no others, and none of t
   expect(await fails("write", home("out/new"))).toBe(false);
   expect(existsSync(home("out/new"))).toBe(true);
   expect((await gateway.call("files_env")).text).not.toContain("private");
+
+  symlinkSync("out/cache", home("shelf"));
+  const other = { manifest: { needs: { read: ["~/shelf"] } }, tools: { look: { run: "1" } } };
+  await expect(addAdapter(rig, "other", other)).rejects.toThrow(/out\/cache, which lies where an adapter may write/);
 });
 
 test("an adapter reaches the ports and hosts that it declares and no others", async () => {

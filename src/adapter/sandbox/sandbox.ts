@@ -1,14 +1,14 @@
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { RelayError } from "../../system/errors.ts";
-import { dataPath, isInside } from "../../system/paths.ts";
+import { dataPath } from "../../system/paths.ts";
 import { selfFiles } from "../../system/self.ts";
 import { portSocket } from "../host/protocol.ts";
 import type { Needs } from "../manifest.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import { bridgeSessionBus, desktopAccess } from "./desktop.ts";
 import { forward } from "./forward.ts";
+import { grantedPaths, realPath, spellings } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { startProxy } from "./proxy.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
@@ -39,15 +39,13 @@ export async function openSandbox(scope: AsyncDisposableStack, options: SandboxO
   const proxy = proxyPort ? `http://127.0.0.1:${proxyPort}` : undefined;
   const ports = [...new Set(proxyPort ? [...needs.ports, proxyPort] : needs.ports)];
   const desktop = needs.desktop ? desktopAccess() : undefined;
-  const writable = writableFolders(needs.write);
-  // What lies below a writable path is granted with it. The adapter could put a link there, to anywhere.
-  const granted = (paths: string[]) => paths.filter((path) => !isBelow(writable, expanded(path))).flatMap(spellings);
+  const granted = grantedPaths(needs);
 
   const policy: Policy = {
     ...needs,
     ports,
-    read: [...granted(needs.read), ...(desktop?.paths ?? [])],
-    write: granted(needs.write),
+    read: [...granted.read, ...(desktop?.paths ?? [])],
+    write: granted.write,
     hidden: spellings(dataPath()),
     own: {
       read: [...selfFiles(), code, ...realPath(join(code, "node_modules"))].flatMap(spellings),
@@ -83,34 +81,4 @@ export function requireSandbox(): string {
     "An adapter that does not ship with Relay runs only in a sandbox, and there is none here.",
     "Install bubblewrap, such as with `sudo apt install bubblewrap`.",
   );
-}
-
-/** A path as the adapter will write it, and as the kernel will see it. */
-function spellings(path: string): string[] {
-  const absolute = expanded(path);
-  return [...new Set([absolute, ...realPath(absolute)])];
-}
-
-function expanded(path: string): string {
-  return path.replace(/^~/, homedir);
-}
-
-/** The real paths of the outermost grants. */
-function writableFolders(grants: string[]): string[] {
-  const folders: string[] = [];
-  for (const path of grants.map(expanded).sort((a, b) => a.length - b.length)) {
-    if (!isBelow(folders, path)) folders.push(...realPath(path));
-  }
-  return folders;
-}
-
-/** Whether the way to a path leads through one of these real folders. */
-function isBelow(folders: string[], path: string): boolean {
-  const parent = dirname(path);
-  if (parent === path) return false;
-  return realPath(parent).some((real) => folders.some((folder) => isInside(folder, real))) || isBelow(folders, parent);
-}
-
-function realPath(path: string): string[] {
-  return existsSync(path) ? [realpathSync(path)] : [];
 }
