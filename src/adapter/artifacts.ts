@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync } from "node:fs";
 import { extname } from "node:path";
 import { RelayError } from "../system/errors.ts";
 import { dataPath, makePrivateFolder } from "../system/paths.ts";
@@ -28,25 +28,26 @@ export async function saveArtifact(adapter: string, name: string, data: Blob): P
   return artifactOf(id);
 }
 
-/** By URI or id. No other path can be named. */
+/** By URI or id. No other path can be named, and a link, which could lead to one, is no artifact. */
 export function artifactOf(reference: string): Artifact {
   const id = reference.replace(URI_PREFIX, "");
   const [, adapter, name] = ID.exec(id) ?? [];
   const path = dataPath("artifacts", id);
-  if (!adapter || !name || !existsSync(path)) {
+  const stats = adapter && existsSync(path) ? lstatSync(path) : undefined;
+  if (!adapter || !name || !stats?.isFile()) {
     throw new RelayError(`There is no artifact ${reference}.`, "Use a URI that a capture or `relay artifacts` gave.");
   }
-  const { size, mtimeMs } = statSync(path);
+  const { size, mtimeMs } = stats;
   const mimeType = Bun.file(`artifact${extname(name).toLowerCase()}`).type.replace(/;.*/, "");
   return { id, uri: URI_PREFIX + id, adapter, name, mimeType, size, createdAt: Math.round(mtimeMs), path };
 }
 
 /** Newest first. */
 export function listArtifacts(): Artifact[] {
-  const files = existsSync(dataPath("artifacts")) ? readdirSync(dataPath("artifacts")) : [];
+  const files = existsSync(dataPath("artifacts")) ? readdirSync(dataPath("artifacts"), { withFileTypes: true }) : [];
   return files
-    .filter((file) => ID.test(file))
-    .map(artifactOf)
+    .filter((file) => file.isFile() && ID.test(file.name))
+    .map(({ name }) => artifactOf(name))
     .sort((a, b) => b.createdAt - a.createdAt);
 }
 

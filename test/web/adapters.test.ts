@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { play, proposes, writesServer } from "../adapter/author.ts";
 import { json } from "../cli/helpers.ts";
-import { Rig } from "../rig/index.ts";
+import { eventually, Rig } from "../rig/index.ts";
 import { expectAccessible, Site, send } from "./site.ts";
 
 const state = { name: "state", kind: "observe", description: "Says whether the lamp is on." };
@@ -76,5 +76,6 @@ test("an adapter is planned, narrowed, repaired, tried, and used in a chat, and 
   await page.getByRole("switch", { name: "Enable lamp" }).click();
   await page.getByRole("switch", { name: "Enable lamp", checked: false }).waitFor();
   expect(await json(rig, ["adapter", "show", "lamp"])).toMatchObject({ status: "disabled" });
+  await eventually(() => rig.processes("__adapter").length === 0);
   expect(site.errors).toEqual([]);
 });

@@ -58,7 +58,7 @@ test("one chat runs across all three harnesses, with handoffs, an approval, a qu
   await eventually(() => rig.processes(/codex|opencode|claude/).length === 0);
 });
 
-test("turns queue, survive a reload, stop, outlive a dead engine, and go on in a terminal", async () => {
+test("turns queue, survive a reload and a dropped connection, stop, outlive a dead engine, and go on in a terminal", async () => {
   await using rig = await Rig.create({ harnesses: ["codex"] });
   await using site = await Site.start(rig);
   const page = await site.open();
@@ -94,6 +94,17 @@ test("turns queue, survive a reload, stop, outlive a dead engine, and go on in a
   expect(rig.model.turns().map(({ prompt }) => prompt)).toEqual(["MARK-first PAUSE:first", "second HOLD:never"]);
   expect(backEnds()).toEqual(engine);
 
+  const cut = await send(page, "cut PAUSE:cut");
+  await cut.getByText(/^ec/).waitFor();
+  await page.route("**/api/events", (route) => route.abort());
+  await page.evaluate(() => window.stop());
+  await page.getByText("The connection to Relay is lost").waitFor();
+  rig.model.release("cut");
+  await eventually(async () => (await ok(rig, ["history"])).includes("echo cut pause:cut"));
+  await page.unrouteAll();
+  await turnsEnded(page);
+  expect(await cut.getByText(/^ec/).allTextContents()).toEqual(["echo cut pause:cut"]);
+
   const doomed = await send(page, "MARK-doomed PAUSE:doomed");
   await doomed.getByText(/^ec/).waitFor();
   for (const pid of engine) process.kill(pid, "SIGKILL");
@@ -126,7 +137,7 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
 
   const hostile = `<img src="${site.origin}/raw" onerror="alert(1)">`;
   const text = `${hostile}\n\n![pixel](${site.origin}/pixel) [run](javascript:alert(1))\n\n\`\`\`js\nconst long = "${"x".repeat(99)}";\n\`\`\``;
-  rig.model.script(({ side }) => (side ? undefined : { text }));
+  rig.model.script(({ prompt }) => (prompt === "Show me" ? { text } : undefined));
   const turn = await send(page, "Show me");
   await turn.getByText("const", { exact: true }).waitFor();
   await turnsEnded(page);
@@ -135,6 +146,11 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   expect(requested.filter((url) => !url.includes("/api/"))).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   await expectAccessible(page);
+
+  const nested = `${">".repeat(20_000)} deep`;
+  rig.model.script(({ prompt }) => (prompt === "Nest it" ? { text: nested } : undefined));
+  expect(await (await send(page, "Nest it")).getByText("> deep").textContent()).toBe(nested);
+  await turnsEnded(page);
 
   await page.getByRole("button", { name: "Menu" }).click();
   const menu = page.getByRole("dialog");

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { adapter } from "../adapter/client.ts";
 import { refused } from "../cli/helpers.ts";
 import { eventually, Rig } from "../rig/index.ts";
 import { Site } from "./site.ts";
@@ -38,6 +39,8 @@ test("the server lets in one browser for each link, and refuses all else", async
   const outside = join(rig.dataDir, "private.txt");
   writeFileSync(outside, "private");
   symlinkSync(outside, join(rig.dataDir, "artifacts/eye.0123456789ab.link.txt"));
+  symlinkSync("nowhere", join(rig.dataDir, "artifacts/eye.0123456789ab.broken.txt"));
+  expect(await (await post("artifacts", {}, own)).json()).toEqual([]);
   for (const id of ["../private.txt", outside, "eye.0123456789ab.link.txt"]) {
     expect(await status("artifact", { id }, own)).toBe(409);
   }
@@ -53,6 +56,20 @@ test("the server lets in one browser for each link, and refuses all else", async
   expect(await refused(rig, ["web", "--port", port])).toContain(`Port ${port} is in use`);
   expect(await refused(rig, ["web", "--port", "http"])).toContain("is not a port");
   expect(await refused(rig, ["web", "nowhere"])).toContain("does not exist");
+});
+
+test("an agent cannot give itself a yes through a server of its own", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  await adapter(rig, "enable", "applescript");
+  await using site = await Site.start(rig, { RELAY_RUN: "1" });
+  const post = async (name: string, body: unknown, headers = {}) =>
+    (await fetch(`${site.origin}/api/${name}`, { method: "POST", body: JSON.stringify(body), headers })).json();
+  const secret = await post("enter", { token: (await site.newLink()).split("=")[1] });
+  const call = { name: "applescript", tool: "run", args: { script: "beep" } };
+  expect(await post("call", call, { Authorization: `Bearer ${secret}` })).toEqual({
+    isError: true,
+    text: expect.stringContaining("needs a person's yes, and there is no way to ask"),
+  });
 });
 
 test("it opens a browser, with a link of its own", async () => {

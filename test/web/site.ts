@@ -12,8 +12,8 @@ export class Site implements AsyncDisposable {
   readonly errors: string[] = [];
   #browser: Promise<Browser> | undefined;
 
-  static async start(rig: Rig): Promise<Site> {
-    const server = rig.spawn(["relay", "web", "--no-open"]);
+  static async start(rig: Rig, env?: Record<string, string>): Promise<Site> {
+    const server = rig.spawn(["relay", "web", "--no-open"], { env });
     await server.waitFor(/#token=\w+\n/);
     return new Site(rig, server, new URL(server.stdout).origin);
   }

@@ -5,8 +5,9 @@ export { listAdapters, viewAdapter } from "../../adapter/catalog.ts";
 export { changeSetting } from "../../adapter/grants.ts";
 export { disableAdapter, enableAdapter, testAdapter, upgradeAdapter } from "../../adapter/install.ts";
 export { readLog } from "../../adapter/log.ts";
+export { isInsideAgent } from "../../adapter/person.ts";
 export { AdapterPool } from "../../adapter/pool.ts";
-export { recordOf } from "../../adapter/records.ts";
+export { recordOf, watchRecords } from "../../adapter/records.ts";
 export { textOf } from "../../adapter/run/results.ts";
 
 /** A manifest in the words that the command line reviews it in. */

@@ -51,10 +51,14 @@ export function adapterRoutes({ hub, scope, runTurn }: Site) {
     }),
 
     call: route({ name, tool: z.string(), args: z.record(z.string(), z.unknown()) }, async (input, signal) => {
-      const { AdapterPool, upgradeAdapter, recordOf, textOf } = await load();
+      const { AdapterPool, isInsideAgent, upgradeAdapter, recordOf, textOf, watchRecords } = await load();
       await upgradeAdapter(recordOf(input.name));
-      pool ??= scope.use(new AdapterPool(runTurn));
-      const ask = (question: string) => confirm(hub, waiting, question, signal);
+      if (!pool) {
+        pool = scope.use(new AdapterPool(runTurn));
+        scope.use(watchRecords(() => pool?.follow([])));
+      }
+      // An agent that has started this server has its link too, and could answer for itself.
+      const ask = isInsideAgent() ? undefined : (question: string) => confirm(hub, waiting, question, signal);
       const result = await pool.call(input.name, input.tool, input.args, { signal, ask });
       hub.touch("adapters");
       return { isError: result.isError ?? false, text: textOf(result) };

@@ -15,7 +15,7 @@ const MOST_MEDIA_BYTES = 50 * 2 ** 20;
 const MOST_TEXT_BYTES = 50_000;
 /** SVG can hold a script, so it is shown as text. */
 const MEDIA = /^(image(?=\/(?:png|jpeg|gif|webp|avif)$)|audio|video)\//;
-const TEXT = /^text\/|json|xml|yaml|toml/;
+const TEXT = /^text\/|\b(?:json|xml|yaml|toml)\b/;
 
 export function Artifacts() {
   const query = useQuery("artifacts", {}, "artifacts");

@@ -1,13 +1,35 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, type Tokens, type TokensList } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import { CopyButton } from "./button.tsx";
 import { Code } from "./code.tsx";
 
+/** In objects and arrays, of which a level of a list takes four. */
+const MOST_NESTED = 200;
+
 /** Builds elements from tokens and never from HTML, so markup in a reply stays text. Images become links. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  const blocks = Lexer.lex(text).map((token) => createElement(Block, { token }));
-  return createElement("div", { className: "wrap-break-word space-y-3" }, ...blocks);
+  const tokens = tokensOf(text);
+  if (!tokens) return <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>;
+  const blocks = tokens.map((token) => createElement(Block, { token }));
+  // A link's definition changes the blocks before it.
+  const key = JSON.stringify(tokens.links);
+  return createElement("div", { key, className: "wrap-break-word space-y-3" }, ...blocks);
 });
+
+/** Nothing for text that nests deeply enough to overflow a stack, which would take the whole page with it. */
+function tokensOf(text: string): TokensList | undefined {
+  try {
+    const tokens = Lexer.lex(text);
+    return nestsWithin(MOST_NESTED, tokens) ? tokens : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function nestsWithin(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || !value) return true;
+  return depth > 0 && Object.values(value).every((inner) => nestsWithin(depth - 1, inner));
+}
 
 /** While a reply streams, only its last block changes. */
 const Block = memo(
