@@ -136,12 +136,13 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   page.on("request", (request) => requested.push(request.url()));
 
   const hostile = `<img src="${site.origin}/raw" onerror="alert(1)">`;
-  const text = `${hostile}\n\n![pixel](${site.origin}/pixel) [run](javascript:alert(1))\n\n\`\`\`js\nconst long = "${"x".repeat(99)}";\n\`\`\``;
+  const text = `${hostile}\n\n![pixel](${site.origin}/pixel) [run](javascript:alert(1)) R&amp;D &lt;b&gt;\n\n\`\`\`js\nconst long = "${"x".repeat(99)}";\n\`\`\``;
   rig.model.script(({ prompt }) => (prompt === "Show me" ? { text } : undefined));
   const turn = await send(page, "Show me");
   await turn.getByText("const", { exact: true }).waitFor();
   await turnsEnded(page);
   expect(await turn.textContent()).toContain(hostile);
+  expect(await turn.textContent()).toContain("R&D <b>");
   expect(await turn.getByRole("link").allTextContents()).toEqual(["[image: pixel]"]);
   expect(requested.filter((url) => !url.includes("/api/"))).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);

@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from "entities/decode";
 import { Lexer, type MarkedToken, type Token, type Tokens, type TokensList } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import { CopyButton } from "./button.tsx";
@@ -81,7 +82,7 @@ function render(given: Token): ReactNode {
     case "image":
       return link(token.href, `[image: ${token.text || token.href}]`);
     case "text":
-      return token.tokens ? all(token.tokens) : token.text;
+      return token.tokens ? all(token.tokens) : decodeHTMLStrict(token.raw);
     case "escape":
       return token.text;
     case "html":
