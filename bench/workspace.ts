@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claude, codex, type Driver, drivers, opencode, pairs } from "../test/drivers/index.ts";
 import { eventually, Rig, type Terminal } from "../test/rig/index.ts";
@@ -78,6 +78,8 @@ export async function warm({ peer }: Bench, messages: number): Promise<void> {
     await Bun.sleep(IDLE_MS);
     report("Idle CPU", { relay: ((cpuMs(terminal.pid) - before) / IDLE_MS) * 100 }, "%");
     report("Memory (PSS)", { relay: pssMb(terminal.pid), peer: ofPeer?.memory }, "MB");
+    const all = rig.processes(/^\S*\brelay\b(?:$| )/).map(({ pid }) => pssMb(pid));
+    report(`Memory with the gateways, ${all.length} processes`, { relay: all.reduce((sum, each) => sum + each) }, "MB");
   }
   for (const driver of drivers) {
     await handoffs(rig, terminal, driver);
@@ -85,26 +87,30 @@ export async function warm({ peer }: Bench, messages: number): Promise<void> {
   }
 }
 
-/** The same key in a hosted and a bare Claude Code, whose echo is the quickest and steadiest of the three. */
+/** A TUI's own drawing varies by more than Relay adds, so the keys go to an external editor that only echoes them. */
 export async function keystrokes(): Promise<void> {
   heading("Keystroke");
   await using rig = await Rig.create({ harnesses: ["claude"] });
-  const hosted = await launch(rig, claude, { kitty: true });
-  const bare = rig.terminal(["claude"], { kitty: true });
-  await bare.waitFor(claude.isShown);
-  await Bun.sleep(3000);
-  const echo = (terminal: Terminal) => async () => {
-    const elapsed = await timed(async () => {
-      terminal.type("}");
-      await terminal.waitFor("}");
-    });
-    await Bun.sleep(40);
-    terminal.press("backspace");
-    await terminal.waitForGone("}");
-    await Bun.sleep(40);
-    return elapsed;
+  const EDITOR = join(rig.bin, "echoing");
+  writeFileSync(EDITOR, "#!/bin/sh\nstty raw -echo\necho editing\nexec cat\n", { mode: 0o755 });
+  const editing = async (command: string[]) => {
+    const terminal = rig.terminal(command, { env: { EDITOR } });
+    await untilTyped(claude, () => terminal);
+    await Bun.sleep(3000);
+    terminal.press("ctrl+g");
+    await terminal.waitFor("editing");
+    return async () => {
+      await Bun.sleep(20);
+      const { length } = terminal.output;
+      const echoed = terminal.waitFor(() => terminal.output.length > length);
+      return timed(() => {
+        terminal.type("x");
+        return echoed;
+      });
+    };
   };
-  report("Echo in Claude Code", await compare(200, { relay: echo(hosted), bare: echo(bare) }));
+  const contenders = { relay: await editing(["relay", "claude"]), bare: await editing(["claude"]) };
+  report("From a key to its echo", await compare(300, contenders));
 }
 
 /** From Enter until the model has the request, less the same for a prompt that carries nothing. */

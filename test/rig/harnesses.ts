@@ -46,6 +46,8 @@ function configureCodex({ home, project, modelUrl }: Setting, extra: Settings = 
     model_provider: "scripted",
     model_providers: { scripted: { name: "scripted", base_url: `${modelUrl}/v1`, wire_api: "responses" } },
     check_for_update_on_startup: false,
+    // After a second, Codex would run its first turn without the tools of an MCP server that is still starting.
+    mcp_optional_startup_grace_ms: 30_000,
     analytics: { enabled: false },
     projects: { [project]: { trust_level: "trusted" } },
   };

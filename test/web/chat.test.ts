@@ -47,6 +47,7 @@ test("one chat runs across all three harnesses, with handoffs, an approval, a qu
   await writing.getByText("+fresh").waitFor();
 
   await (await send(page, "RECALL again", "Codex")).getByText("recalled [one two]").waitFor();
+  await page.getByRole("button", { name: "Handoff to Codex" }).waitFor();
   expect(await page.getByRole("button", { name: /^Handoff to/ }).allTextContents()).toEqual(
     ["Claude Code", "OpenCode", "Codex"].map((label) => `Handoff to ${label}`),
   );
@@ -159,6 +160,7 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   await menu.getByRole("link", { name: "Another task" }).waitFor({ state: "detached" });
   await menu.getByRole("link", { name: "a needle" }).click();
   await page.getByRole("heading", { name: "<b>Title</b>" }).waitFor();
+  await page.getByRole("article").nth(19).waitFor();
   expect(await page.getByRole("article").count()).toBe(20);
   await eventually(async () => {
     await page.getByRole("log").evaluate((log) => log.scrollTo({ top: -log.scrollHeight }));

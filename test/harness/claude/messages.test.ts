@@ -57,7 +57,11 @@ test("a hosted Claude Code has the gateway, tells its permissions, and reports i
     targetPermissions: { approval: "acceptEdits", sandbox: "disabled" },
     observedModels: [expect.stringContaining("claude")],
   });
-  expect(rig.model.turns().at(-1)?.text).toContain("mcp__relay__");
+  // Claude Code takes prompts while its MCP servers are still starting.
+  await eventually(async () => {
+    await send(rig, session, "again");
+    return ["mcp__relay__", "mcp__own__"].every((prefix) => rig.model.turns().at(-1)?.text.includes(prefix));
+  });
   configureClaude(rig, { crossSessionInbound: "hold" });
   expect(await send(rig, session, "no")).toMatchObject({ delivery: { status: "not-delivered" } });
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { resetNamedIn } from "../../../src/harness/codex/outcome.ts";
 import { codex } from "../../drivers/codex.ts";
 import { Rig } from "../../rig/index.ts";
-import { gateway, PATIENT, patchAdding, probe } from "./support.ts";
+import { gateway, patchAdding, probe } from "./support.ts";
 
 const alone = { harnesses: ["codex"] } as const;
 const HOUR_MS = 3_600_000;
@@ -102,7 +102,7 @@ test("an engine has the gateway's tools as they appear, and puts approvals, form
   const features = { default_mode_request_user_input: true };
   await using rig = await Rig.create({
     ...alone,
-    config: { codex: { ...PATIENT, approval_policy: "on-request", features } },
+    config: { codex: { approval_policy: "on-request", features } },
   });
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
   const questions = JSON.stringify({ questions: [{ id: "colour", header: "Colour", question: "Which?", options }] });

@@ -4,12 +4,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { codex } from "../../drivers/codex.ts";
 import { eventually, READY, Rig } from "../../rig/index.ts";
-import { gateway, PATIENT, probe } from "./support.ts";
+import { gateway, probe } from "./support.ts";
 
 const alone = { harnesses: ["codex"] } as const;
 
 test("a hosted TUI has the gateway, and answers a message after its own turn, keeping the draft", async () => {
-  await using rig = await Rig.create({ ...alone, config: { codex: PATIENT } });
+  await using rig = await Rig.create(alone);
   const settings = () => readFileSync(join(rig.home, ".codex/config.toml"), "utf8");
   const events = () => readFileSync(join(rig.home, "events"), "utf8");
   const text = "/status @notes MARK-inbound";
@@ -27,7 +27,8 @@ test("a hosted TUI has the gateway, and answers a message after its own turn, ke
   terminal.press("enter");
   await terminal.waitFor("Erase it all?");
   await eventually(() => events().endsWith('"needs-user"}\n'));
-  terminal.press("enter");
+  await terminal.waitFor("› 2. False");
+  terminal.press("up", "enter");
   expect((await rig.model.waitFor(({ toolResult }) => /allowed/.test(toolResult ?? ""))).toolResult).toContain(
     "allowed true",
   );

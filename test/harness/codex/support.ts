@@ -9,9 +9,6 @@ export const gateway: GatewayCommand = {
   env: { TOKEN: "s3cret" },
 };
 
-/** Codex waits a second for an MCP server before a turn, which a loaded machine can miss. */
-export const PATIENT = { mcp_optional_startup_grace_ms: 30_000 };
-
 export function probeCommand(plan: Plan): string[] {
   return [process.execPath, join(import.meta.dir, "probe.ts"), JSON.stringify(plan)];
 }
