@@ -1,11 +1,8 @@
-import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
-import { codeOf } from "../system/errors.ts";
 import { printableJson } from "../system/json.ts";
 import { printable } from "../system/text.ts";
+import { STDERR, STDOUT, write } from "../system/write.ts";
 
-export const STDOUT = 1;
-export const STDERR = 2;
 const CHUNK_LENGTH = 65_536;
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
@@ -56,22 +53,6 @@ export function writeAll(fd: number, pieces: Iterable<string>): void {
     chunk = "";
   }
   write(fd, chunk);
-}
-
-/** Returns once all is written, so that an exit cuts nothing off. False means that the reader has gone. */
-export function write(fd: number, text: string): boolean {
-  for (let rest = Buffer.from(text); rest.length > 0; ) {
-    try {
-      rest = rest.subarray(writeSync(fd, rest));
-    } catch (error) {
-      const code = codeOf(error);
-      if (code === "EPIPE" || code === "ECONNRESET" || (code === "EIO" && fd <= STDERR)) return false;
-      // Another program that shares the pipe can have made it non-blocking.
-      if (code !== "EAGAIN") throw error;
-      Bun.sleepSync(1);
-    }
-  }
-  return true;
 }
 
 function render(span: Span): string {

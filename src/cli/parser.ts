@@ -1,7 +1,7 @@
 import { Argument, Command, CommanderError, Option, type ParseOptionsResult } from "commander";
 import { description, version } from "../../package.json";
 import { RelayError } from "../system/errors.ts";
-import { STDOUT, write } from "./output.ts";
+import { STDOUT, write } from "../system/write.ts";
 import { type CommandSpec, commands, type Options, type Parameter } from "./table.ts";
 
 const INTRODUCTION = `${description}.

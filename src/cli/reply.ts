@@ -1,7 +1,8 @@
 import type { HarnessEvent } from "../harness/events.ts";
 import { printable } from "../system/text.ts";
+import { STDOUT, write } from "../system/write.ts";
 import { describeStep, stepOf } from "../task/trail.ts";
-import { note, STDOUT, write } from "./output.ts";
+import { note } from "./output.ts";
 
 /** Shows a headless turn as it runs: the reply on standard output, and progress on standard error. */
 export class Reply {

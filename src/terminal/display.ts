@@ -1,4 +1,5 @@
 import { printable } from "../system/text.ts";
+import { STDOUT, write } from "../system/write.ts";
 import { type Input, InputSplitter } from "./input.ts";
 import type { Pty, Size } from "./pty.ts";
 import { QueryRouter } from "./queries.ts";
@@ -149,7 +150,7 @@ export class Display {
   }
 
   private write(output: Bytes): void {
-    if (output) process.stdout.write(Buffer.from(output, "latin1"));
+    write(STDOUT, output, "latin1");
   }
 }
 

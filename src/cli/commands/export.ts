@@ -1,10 +1,11 @@
 import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { codeOf, messageOf, RelayError } from "../../system/errors.ts";
+import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { exportTask } from "../../task/export.ts";
 import { chosenTask } from "../here.ts";
-import { STDOUT, writeAll } from "../output.ts";
+import { writeAll } from "../output.ts";
 import { report } from "../report.ts";
 import type { Options } from "../table.ts";
 

@@ -1,10 +1,11 @@
 import { isatty } from "node:tty";
 import { isInstalled, labelOf } from "../../harness/registry.ts";
+import { STDOUT, write } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { dueHandoff } from "../../task/ledger.ts";
 import { sessionOf } from "../../task/sessions.ts";
 import { chosenTask } from "../here.ts";
-import { note, print, printJson, STDOUT, write } from "../output.ts";
+import { note, print, printJson } from "../output.ts";
 import { readSettings, settingIn } from "../settings/file.ts";
 import { ring } from "../settings/schema.ts";
 import type { Options } from "../table.ts";

@@ -1,12 +1,13 @@
 import { labelOf } from "../../harness/registry.ts";
 import { printableJson } from "../../system/json.ts";
+import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { messageRecords } from "../../task/records.ts";
 import { describeStep } from "../../task/trail.ts";
 import { transcriptOf } from "../../task/transcript.ts";
 import type { Turn } from "../../task/turns.ts";
 import { chosenTask } from "../here.ts";
-import { line, STDOUT, writeAll } from "../output.ts";
+import { line, writeAll } from "../output.ts";
 import type { Options } from "../table.ts";
 
 export function run([id]: string[], { json }: Options): void {

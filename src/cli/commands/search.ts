@@ -1,11 +1,12 @@
 import { labelOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
+import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { timeRecord } from "../../task/records.ts";
 import { type Hit, search } from "../../task/search.ts";
 import { shortId, titleOf } from "../../task/tasks.ts";
 import { formatTime } from "../format.ts";
-import { line, note, printJson, STDOUT, writeAll } from "../output.ts";
+import { line, note, printJson, writeAll } from "../output.ts";
 import type { Options } from "../table.ts";
 
 export function run(words: string[], { json, limit = "20" }: Options): void {
