@@ -20,6 +20,7 @@ export async function launches({ peer }: Bench, messages: number): Promise<void>
     await using rig = await Rig.create();
     configure(rig, [other, driver]);
     seedTurns(rig, messages / 2, 100);
+    const rounds = driver === opencode ? 3 : 7;
     const fresh = async (command: string[], env = {}) => {
       const terminal = Promise.withResolvers<Terminal>();
       const elapsed = await untilTyped(driver, () => {
@@ -30,14 +31,14 @@ export async function launches({ peer }: Bench, messages: number): Promise<void>
       await end(rig, await terminal.promise);
       return elapsed;
     };
-    const launched = await compare(5, {
+    const launched = await compare(rounds, {
       relay: () => fresh(["relay", driver.name]),
       bare: () => fresh(bareCommand(driver)),
       peer: peer && peerHosts(driver) ? async () => fresh([peer], await preparePeer(rig, peer, driver)) : undefined,
     });
     report(`Launch ${driver.label}`, launched);
 
-    const switched = await compare(5, {
+    const switched = await compare(rounds, {
       bare: () => fresh(bareCommand(driver)),
       relay: async () => {
         const terminal = await launch(rig, other, { kitty: true });
