@@ -20,7 +20,7 @@ const fault = fc
     permille: fc.nat(1000),
   })
   .filter(({ driver, victim }) => victim !== "back end" || driver.processes.backEnd !== undefined);
-const faults = fc.sample(fc.noBias(fault), { seed, numRuns: kills });
+const faults = await fc.sample(fc.noBias(fault), { seed, numRuns: kills });
 
 const counts = new Map<string, number>();
 const count = (what: string, by = 1) => counts.set(what, (counts.get(what) ?? 0) + by);

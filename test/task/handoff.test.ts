@@ -83,7 +83,7 @@ test("a message that holds a whole handoff stays a quotation", () => {
   expect(countMessages(handoff)).toBe(3);
 });
 
-test("any history fits the bounds, with its first and last message and an account of the rest", () => {
+test("any history fits the bounds, with its first and last message and an account of the rest", async () => {
   const size = fc.oneof({ weight: 20, arbitrary: fc.nat(900) }, { weight: 1, arbitrary: fc.nat(150_000) });
   const message = fc.tuple(fc.constantFrom("x", "\n", "😀"), size).map(([unit, count]) => unit.repeat(count));
   const turn = fc.array(message, { minLength: 1, maxLength: 6 });
@@ -91,7 +91,7 @@ test("any history fits the bounds, with its first and last message and an accoun
     fc.array(turn, { minLength: 1, maxLength: 90, size: "max" }),
     fc.array(message, { minLength: 1, maxLength: 300, size: "max" }).map((one) => [one]),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(history, fc.nat(60), (turns, steps) => {
       turns[0][0] = `FIRST${turns[0][0]}`;
       turns.at(-1).push(`${turns.at(-1).pop()}LAST`);

@@ -35,12 +35,12 @@ test.each([
   expect(redacted(command)).toBe(kept);
 });
 
-test("no argument is kept, however it is quoted or nested", () => {
+test("no argument is kept, however it is quoted or nested", async () => {
   const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
   const noise = fc.string({ unit: fc.constantFrom(..." ;|&\n\"'`$()#<>\\a=") });
   const argument = fc.tuple(noise, noise).map(([before, after]) => quote(`${before}SECRET${after}`));
   const command = fc.array(argument, { minLength: 1 }).map((args) => `git ${args.join(" ")}`);
-  fc.assert(
+  await fc.assert(
     fc.property(command, (plain) => {
       expect(redacted(plain)).not.toContain("SECRET");
       expect(redacted(`sh -c ${quote(plain)}`)).not.toContain("SECRET");

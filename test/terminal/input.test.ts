@@ -86,7 +86,7 @@ test("a lone Escape passes at once, and the switch key still works straight afte
   expect(seen).toEqual({ passed: "\x1b\x1b", switches: 2 });
 });
 
-test("every other byte stream, split anywhere, passes unchanged", () => {
+test("every other byte stream, split anywhere, passes unchanged", async () => {
   const piece = fc.oneof(
     fc
       .integer({ min: 0, max: 255 })
@@ -103,7 +103,7 @@ test("every other byte stream, split anywhere, passes unchanged", () => {
       toBytes("é😀"),
     ),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(piece, { size: "medium" }),
       fc.array(fc.nat(200)),
