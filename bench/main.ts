@@ -12,8 +12,6 @@ import { web } from "./web.ts";
 import { keystrokes, launches, warm } from "./workspace.ts";
 
 const sections: Record<string, (bench: Bench) => Promise<void>> = {
-  // First, since a child's peak memory is never below that of the process that it was forked from.
-  "send-large": largeHistory,
   launch: (bench) => launches(bench, 0),
   warm: (bench) => warm(bench, 0),
   keystroke: keystrokes,
@@ -22,6 +20,7 @@ const sections: Record<string, (bench: Bench) => Promise<void>> = {
   commands,
   "commands-large": largeStore,
   send: sends,
+  "send-large": largeHistory,
   adapters,
   chrome,
   messages,

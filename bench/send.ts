@@ -50,6 +50,14 @@ async function send(rig: Rig, args: string[], exitCode = 0): Promise<{ ms: numbe
   const start = performance.now();
   const command = [join(rig.bin, "relay"), "send", ...args, `message ${start}`];
   const child = Bun.spawn(command, { cwd: rig.project, env: rig.env, stdout: "ignore", stderr: "pipe" });
+  // The kernel's own figure for a child is never below the size of the process that it was forked from.
+  let bytes = Number.NaN;
+  using _ = setInterval(async () => {
+    const status = await Bun.file(`/proc/${child.pid}/status`)
+      .text()
+      .catch(() => "");
+    bytes = Number(/^VmHWM:\s+(\d+)/m.exec(status)?.[1]) * 1024 || bytes;
+  }, 10);
   if ((await child.exited) !== exitCode) throw new Error(await child.stderr.text());
-  return { ms: performance.now() - start, bytes: child.resourceUsage()?.maxRSS ?? Number.NaN };
+  return { ms: performance.now() - start, bytes };
 }
