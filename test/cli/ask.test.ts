@@ -5,6 +5,7 @@ import { claude } from "../drivers/claude.ts";
 import { codex } from "../drivers/codex.ts";
 import { opencode } from "../drivers/opencode.ts";
 import { Rig } from "../rig/index.ts";
+import { nothingLivesOn } from "../workspace/journey.ts";
 import { json, ok, refused } from "./helpers.ts";
 
 type Status = { id: string; harnesses: { harness: string; session: string | null; model: string | null }[] };
@@ -23,7 +24,7 @@ test("the conversation crosses all three harnesses, as `relay handoff` shows it"
   expect(await json(rig, ["status"])).toMatchObject({ title: "note MARK-a", activeHarness: "claude", messageCount: 6 });
   const result = await json(rig, ["ask", "--with", "codex", "RECALL"]);
   expect(result).toMatchObject({ harness: "codex", outcome: "answered", reply: "recalled [a b c]" });
-  expect(rig.processes(/codex|opencode|claude/)).toEqual([]);
+  await nothingLivesOn(rig);
 });
 
 describe.each([codex, opencode, claude])("$label", (driver) => {
@@ -46,7 +47,7 @@ describe.each([codex, opencode, claude])("$label", (driver) => {
     command.kill("SIGINT");
     expect(await command.exited).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("was interrupted") });
     expect(await ok(rig, ["history"])).toContain(`(interrupted in ${driver.label})`);
-    expect(rig.processes(driver.name)).toEqual([]);
+    await nothingLivesOn(rig);
   });
 
   test("does not go on with a model that failed", async () => {

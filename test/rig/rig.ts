@@ -84,7 +84,11 @@ export class Rig implements AsyncDisposable {
 
   /** What is alive in this rig, however it was started. `pattern` filters by command line. */
   processes(pattern: string | RegExp = ""): RigProcess[] {
-    return listProcesses(this.root).filter(({ command }) => matches(command, pattern));
+    const matching = listProcesses(this.root).filter(({ command }) => matches(command, pattern));
+    // Between its fork and its exec, a child looks like its parent.
+    return matching.filter(
+      (each) => !matching.some(({ pid, command }) => pid === each.ppid && command === each.command),
+    );
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -26,7 +26,7 @@ test.each(resumes)("$driver.label takes a message in a TUI that Relay does not h
     delivery: { status: "replied", persisted: true },
     receiver: "unverified",
   });
-  expect(terminal.screen()).toContain("half a line");
+  await terminal.waitFor("half a line");
   expect(wasAsked(rig, "half a line")).toBe(false);
 });
 

@@ -41,7 +41,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
 
       await noticed(terminal, "was killed by SIGKILL");
       await terminal.waitFor(other.isShown);
-      expect(terminal.modes).toMatchObject(modes);
+      await terminal.waitFor(() => Bun.deepMatch(modes, terminal.modes));
       expect(await recall(rig, terminal)).toEqual(["one", "two"]);
       await switchTo(terminal, driver);
       expect(await recall(rig, terminal)).toEqual(["one", "two"]);

@@ -71,14 +71,14 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     const { cursorVisible: _, ...modes } = terminal.modes;
 
     await switchTo(terminal, other);
-    expect(terminal.screen()).not.toContain("half a thought");
+    await terminal.waitForGone("half a thought");
     terminal.resize(100, 30);
     for (let lap = 0; lap < 3; lap++) terminal.press("ctrl+q");
     // OpenCode gives the control character no width, and so cuts off the last one.
     terminal.paste(" and \x11 more.");
     await terminal.waitFor((screen) => driver.isShown(screen) && /half a thought and .*more/.test(screen));
     await terminal.waitFor("echo note mark-one");
-    expect(terminal.modes).toMatchObject(modes);
+    await terminal.waitFor(() => Bun.deepMatch(modes, terminal.modes));
   });
 
   test("gets a prompt typed during its cold start, with the handoff", async () => {

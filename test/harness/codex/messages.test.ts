@@ -44,7 +44,8 @@ test("a hosted TUI has the gateway, and answers a message after its own turn, ke
     events().includes('{"approval":"on-request","sandbox":"workspace-write","network":"restricted"}'),
   );
   rig.model.release("mine");
-  expect(await terminal.waitFor("echo /status @notes mark-inbound")).toContain("› half a line");
+  await terminal.waitFor("echo /status @notes mark-inbound");
+  await terminal.waitFor("› half a line");
   expect(events()).toMatch(/echo mine.*\n.*"turn-ended".*"model":"scripted".*\n(.*\n)*.*MARK-inbound/);
 });
 
@@ -81,7 +82,8 @@ test.each([
     { step: "accepted", itemId: expect.any(String) },
     { step: "persisted" },
   ]);
-  expect(await terminal.waitFor("echo theirs")).toContain("› half a line");
+  await terminal.waitFor("echo theirs");
+  await terminal.waitFor("› half a line");
   expect(rig.model.requests.at(-1)?.text).not.toContain("too early");
 });
 

@@ -19,8 +19,9 @@ test.each([
 
   for (const switches of [1, 3, 9]) {
     terminal.press(...Array<string>(switches).fill("ctrl+q"));
-    const screen = await terminal.waitFor((screen) => screen.includes("echo hello") && screen.includes("Full Access"));
-    expect(screen).not.toMatch(READY.opencode);
+    await terminal.waitFor(
+      (screen) => screen.includes("echo hello") && screen.includes("Full Access") && !READY.opencode.test(screen),
+    );
     terminal.press("ctrl+q");
     await terminal.waitFor((screen) => READY.opencode.test(screen) && !screen.includes("Full Access"));
   }

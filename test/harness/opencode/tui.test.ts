@@ -39,7 +39,8 @@ test("opencode takes the arguments that attach lacks, mentions attachments, and 
   const args = ["--agent", "plan", "--model", "scripted/other", "--prompt", "first words"];
 
   const first = rig.terminal(["relay", "opencode", "--", ...args], { env });
-  expect(await first.waitFor("echo first words")).toContain("f2 agents");
+  await first.waitFor("echo first words");
+  await first.waitFor("f2 agents");
   await first.waitFor(/▣ +Plan · other · \d/);
   expect(existsSync(join(folder, "loaded"))).toBe(true);
   expect(rig.processes(/opencode(\.exe)? (attach|serve) .*first words/)).toEqual([]);
@@ -189,6 +190,7 @@ test("opencode asks for the gateway in a dialog, and takes a message around a dr
   await expect(tui.call("submitWithdrawn", "never")).rejects.toThrow("Withdrawn.");
   rig.model.release("busy");
   await queued;
-  expect(await terminal.waitFor(/tool finished[\s\S]*echo \/afterwards @file/)).toContain("half a line");
+  await terminal.waitFor(/tool finished[\s\S]*echo \/afterwards @file/);
+  await terminal.waitFor("half a line");
   expect(rig.model.turns().at(-2)).toMatchObject({ prompt: "RUN:`true` HOLD:busy", toolResult: expect.any(String) });
 });
