@@ -57,9 +57,9 @@ test("a hosted Claude Code has the gateway, tells its permissions, and reports i
     targetPermissions: { approval: "acceptEdits", sandbox: "disabled" },
     observedModels: [expect.stringContaining("claude")],
   });
-  // Claude Code takes prompts while its MCP servers are still starting.
+  // Claude Code takes prompts while its MCP servers are still starting, and names their tools with a typed one.
   await eventually(async () => {
-    await send(rig, session, "again");
+    await say(rig, terminal, `again${rig.model.requests.length}x`);
     return ["mcp__relay__", "mcp__own__"].every((prefix) => rig.model.turns().at(-1)?.text.includes(prefix));
   });
   configureClaude(rig, { crossSessionInbound: "hold" });
