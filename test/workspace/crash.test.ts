@@ -1,7 +1,17 @@
 import { describe, expect, test } from "bun:test";
 import { pairs } from "../drivers/index.ts";
 import { Rig } from "../rig/index.ts";
-import { configure, lastHandoff, launch, nothingLivesOn, noticed, recall, say, switchTo } from "./journey.ts";
+import {
+  configure,
+  lastHandoff,
+  launch,
+  nothingLivesOn,
+  noticed,
+  recall,
+  rememberModes,
+  say,
+  switchTo,
+} from "./journey.ts";
 
 describe.each(pairs)("$name", ({ driver, other }) => {
   test.each(["Relay is killed", "the terminal is closed"])("loses no turn when %s in mid-turn", async (fault) => {
@@ -32,7 +42,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
       configure(rig, [other, driver]);
       const terminal = await launch(rig, other, { kitty: true });
       await say(rig, terminal, "one");
-      const { cursorVisible, ...modes } = terminal.modes;
+      const modesReturn = rememberModes(terminal);
       await switchTo(terminal, driver);
       await say(rig, terminal, "two");
       const victims = rig.processes(pattern);
@@ -41,7 +51,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
 
       await noticed(terminal, "was killed by SIGKILL");
       await terminal.waitFor(other.isShown);
-      await terminal.waitFor(() => Bun.deepMatch(modes, terminal.modes));
+      await modesReturn();
       expect(await recall(rig, terminal)).toEqual(["one", "two"]);
       await switchTo(terminal, driver);
       expect(await recall(rig, terminal)).toEqual(["one", "two"]);

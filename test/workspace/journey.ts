@@ -90,6 +90,16 @@ export async function stored(rig: Rig, marks: string[]): Promise<void> {
   await eventually(() => Bun.deepEquals(storedMarks(rig), marks)).catch(() => expect(storedMarks(rig)).toEqual(marks));
 }
 
+/** Notes the terminal's modes, and gives a wait for their return. The two that change within every frame are left out. */
+export function rememberModes(terminal: Terminal): () => Promise<unknown> {
+  const steady = () => {
+    const { cursorVisible: _, changed, ...modes } = terminal.modes;
+    return { ...modes, changed: changed.filter((mode) => mode !== 25 && mode !== 2026) };
+  };
+  const before = steady();
+  return () => terminal.waitFor(() => Bun.deepEquals(steady(), before));
+}
+
 export async function nothingLivesOn(rig: Rig): Promise<void> {
   await eventually(() => rig.processes().length === 0).catch(() => expect(rig.processes()).toEqual([]));
 }

@@ -12,6 +12,7 @@ import {
   query,
   recall,
   relay,
+  rememberModes,
   say,
   switchTo,
 } from "./journey.ts";
@@ -68,7 +69,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     await say(rig, terminal, "one");
     terminal.type("half a thought");
     await terminal.waitFor("half a thought");
-    const { cursorVisible: _, ...modes } = terminal.modes;
+    const modesReturn = rememberModes(terminal);
 
     await switchTo(terminal, other);
     await terminal.waitForGone("half a thought");
@@ -78,7 +79,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     terminal.paste(" and \x11 more.");
     await terminal.waitFor((screen) => driver.isShown(screen) && /half a thought and .*more/.test(screen));
     await terminal.waitFor("echo note mark-one");
-    await terminal.waitFor(() => Bun.deepMatch(modes, terminal.modes));
+    await modesReturn();
   });
 
   test("gets a prompt typed during its cold start, with the handoff", async () => {
