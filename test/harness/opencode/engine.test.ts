@@ -157,7 +157,8 @@ describe("opencode engine", () => {
     const requests = rig.model.turns().length;
     await engine.call("interrupt");
     await engine.reaches("idle");
-    const [retrying, ending] = engine.events.slice(-3);
+    const retrying = engine.events.findLast((event) => event.type === "state" && event.state === "retrying");
+    const ending = engine.events.findLast(({ type }) => type === "turn-ended");
     const resetsAt = retrying?.type === "state" ? retrying.resetsAt : 0;
     expect(resetsAt).toBeGreaterThan(Date.now() + 60_000);
     expect(ending).toMatchObject({ type: "turn-ended", outcome: "limited", resetsAt });
