@@ -201,6 +201,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
       const ref = refOf(await open(`<form action=/sink/x><input name=q ${handler}></form>`), "textbox");
       await attempt(() => gateway.call("chrome_fill", { fields: { [ref]: "hi there" } }), isYes);
     }
+    await eventually(() => site.submissions.length > 0);
     expect(site.take()).toEqual([sent]);
   });
 
