@@ -52,7 +52,7 @@ export type State = "idle" | "working" | "needs-user" | "retrying";
 
 /**
  * Decides what happens to typing. Before any phase it is held. In `dialog` (trust, sign-in, update) new keys pass and
- * held ones stay held. In `composer` text passes and Enter is held. In `ready` the gate stands and everything passes.
+ * held ones stay held. In `composer` only text passes. In `ready` the gate stands and everything passes.
  */
 export type StartupPhase = "dialog" | "composer" | "ready";
 

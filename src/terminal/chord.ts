@@ -1,5 +1,6 @@
 import { RelayError } from "../system/errors.ts";
-import { type Chord, isPress, KEY_CODES, MODIFIERS } from "./keys.ts";
+import { type Chord, decodeKey, isChord, KEY_CODES, LAST_CODE_POINT, MODIFIERS } from "./keys.ts";
+import { CSI, ESC, toBytes } from "./sequences.ts";
 
 const { shift: SHIFT, alt: ALT, ctrl: CTRL, super: SUPER } = MODIFIERS;
 const MODIFIER_BITS = new Map<string, number>(
@@ -41,9 +42,11 @@ const ALIASES = new Map(
     rightctrl: "rightcontrol",
   }),
 );
-const LAST_CODE_POINT = 0x10ffff;
 /** The named keys that every terminal reports, with Shift, Alt and Ctrl too. */
 const COMMON_KEY = /^(?:insert|delete|left|right|up|down|pageup|pagedown|home|end|f[1-9]|f1[0-2])$/;
+
+/** The kitty protocol tells the keypad's Enter from the main one. Programs do not. */
+export const ENTER_KEYS = ["return", "kpenter"].map(parseChord);
 
 /** Reads a chord as people write one: `ctrl+q`, `Shift+Return`, `alt++`, `KeyCode:57441`. */
 export function parseChord(text: string): Chord {
@@ -73,7 +76,7 @@ export function caveatOf(chord: Chord): string | undefined {
   const label = describeChord(chord);
   if (!isReportedEverywhere(chord)) return `${label} needs a terminal with the kitty keyboard protocol.`;
   const isTyping = (chord.modifiers & ~SHIFT) === 0 && !/^f\d/.test(nameOf(chord.code) ?? "");
-  const isVital = /^Ctrl\+[CDHJZ]$/.test(label);
+  const isVital = /^Ctrl\+(?:[CDHJZ]|Backspace)$/.test(label);
   return isTyping || isVital ? `${label} is part of ordinary typing, and no harness will get it any more.` : undefined;
 }
 
@@ -81,10 +84,9 @@ function isReportedEverywhere(chord: Chord): boolean {
   if (COMMON_KEY.test(nameOf(chord.code) ?? "")) return chord.modifiers < SUPER;
   const character = String.fromCodePoint(chord.code);
   if (/\p{Co}/u.test(character)) return false;
-  const legacy = [character, character.toUpperCase(), String.fromCharCode(chord.code & 31), "\x1f", "\x1b[Z"];
-  return legacy.some((text) =>
-    [text, `\x1b${text}`].some((keys) => isPress(Buffer.from(keys).toString("latin1"), chord)),
-  );
+  const controls = Array.from({ length: 32 }, (_, code) => String.fromCharCode(code));
+  const legacy = [character, character.toUpperCase(), ...controls, `${CSI}Z`].flatMap((text) => [text, ESC + text]);
+  return legacy.some((text) => isChord(decodeKey(toBytes(text)), chord));
 }
 
 function nameOf(code: number): string | undefined {

@@ -1,6 +1,8 @@
 import { printable } from "../system/text.ts";
 import { STDOUT, write } from "../system/write.ts";
+import { ENTER_KEYS } from "./chord.ts";
 import { type Input, InputSplitter } from "./input.ts";
+import { isPress } from "./keys.ts";
 import type { Pty, Size } from "./pty.ts";
 import { QueryRouter } from "./queries.ts";
 import { type Bytes, CSI, toBytes, visibleText } from "./sequences.ts";
@@ -132,7 +134,7 @@ export class Display {
     const asker = input.kind === "paste" ? undefined : this.queries.claim(input.whole);
     if (asker) return asker.write(input.bytes);
     // What a command such as /clear erases is the user's own doing.
-    if (input.whole === "\r") this.guardsScrollback = false;
+    if (isPress(input.key, ...ENTER_KEYS)) this.guardsScrollback = false;
     this.onInput(input);
   }
 

@@ -1,3 +1,4 @@
+import { decodeKey, type KeyEvent } from "./keys.ts";
 import { type Bytes, CSI, ESC, UNFINISHED_CHARACTER } from "./sequences.ts";
 
 /** One thing that the terminal sent. */
@@ -8,6 +9,7 @@ export interface Input {
   whole: Bytes;
   /** What has not been passed on yet. It lacks the ESC if that came alone and went ahead. */
   bytes: Bytes;
+  key?: KeyEvent | undefined;
 }
 
 export const PASTE_START = `${CSI}200~`;
@@ -92,7 +94,7 @@ export class InputSplitter {
   private emit(kind: Input["kind"], whole: Bytes): void {
     const bytes = this.isEscapeSent ? whole.slice(1) : whole;
     this.isEscapeSent = false;
-    if (bytes) this.onInput({ kind, whole, bytes });
+    if (bytes) this.onInput({ kind, whole, bytes, key: kind === "key" ? decodeKey(whole) : undefined });
   }
 }
 

@@ -6,6 +6,7 @@ const ALTERNATE_SCREEN = new Set([47, 1047, 1049]);
 /** Saving the cursor and synchronised output are actions, not state to carry over. */
 const MOMENTARY = new Set([1048, 2026]);
 const BRACKETED_PASTE = 2004;
+const FULL_RESET = `${ESC}c`;
 /** See `Modes.isInteractive`. */
 export const RELEASES_TERMINAL = privateMode(BRACKETED_PASTE, false);
 
@@ -29,7 +30,7 @@ export class Modes {
   private readonly privateModes = new Map<number, boolean>();
   private readonly settings = new Map<(typeof SETTINGS)[number], Bytes>();
   /** The kitty keyboard protocol keeps a stack of flags for each screen. The first entry is the one never pushed. */
-  private readonly keyboard = { main: [0], alternate: [0] };
+  private keyboard = { main: [0], alternate: [0] };
 
   /** A TUI keeps bracketed paste on for as long as it has the terminal, and no longer. */
   get isInteractive(): boolean {
@@ -44,7 +45,9 @@ export class Modes {
   track(output: Bytes): void {
     for (const sequence of output.match(SEQUENCE) ?? []) {
       const final = sequence.at(-1);
-      if (sequence.startsWith(`${CSI}?`) && (final === "h" || final === "l")) this.setPrivate(sequence, final === "h");
+      if (sequence === FULL_RESET) this.reset();
+      else if (sequence.startsWith(`${CSI}?`) && (final === "h" || final === "l"))
+        this.setPrivate(sequence, final === "h");
       else if (final === "u") this.setKeyboard(sequence);
       else if (sequence[1] !== "[" || sequence[2] === ">" || final === "q") this.setOther(sequence);
     }
@@ -55,7 +58,7 @@ export class Modes {
     const { main, alternate } = this.keyboard;
     return [
       pushKeyboard(main),
-      this.isAlternateScreen ? `${CSI}?1049h${pushKeyboard(alternate)}` : "",
+      this.isAlternateScreen ? `${CSI}?1049h${pushKeyboard(alternate)}` : onAlternateScreen(pushKeyboard(alternate)),
       ...[...this.privateModes].map(([mode, isSet]) => privateMode(mode, isSet)),
       ...this.settings.values(),
     ].join("");
@@ -67,7 +70,9 @@ export class Modes {
     return [
       // A hyperlink, colours or a scroll region may be in force in mid-frame. Setting the region moves the cursor.
       `${ESC}]8;;\x07${CSI}0m`,
-      this.isAlternateScreen ? `${CSI}r${popKeyboard(alternate)}${CSI}?1049l` : `${ESC}7${CSI}r${ESC}8`,
+      this.isAlternateScreen
+        ? `${CSI}r${popKeyboard(alternate)}${CSI}?1049l`
+        : `${ESC}7${CSI}r${ESC}8${onAlternateScreen(popKeyboard(alternate))}`,
       popKeyboard(main),
       ...this.changedModes().map(([mode, isSet]) => privateMode(mode, !isSet)),
       ...[...this.settings.keys()].map(({ reset }) => reset),
@@ -82,10 +87,17 @@ export class Modes {
     return [...this.privateModes].filter(([mode, isSet]) => isSet !== SET_AT_START.has(mode));
   }
 
+  /** The settings are kept, since terminals differ in which of them a reset takes. */
+  private reset(): void {
+    this.isAlternateScreen = false;
+    this.privateModes.clear();
+    this.keyboard = { main: [0], alternate: [0] };
+  }
+
   private setPrivate(sequence: Bytes, isSet: boolean): void {
     for (const mode of sequence.slice(3, -1).split(";").map(Number)) {
       if (ALTERNATE_SCREEN.has(mode)) this.isAlternateScreen = isSet;
-      else if (mode > 0 && !MOMENTARY.has(mode)) {
+      else if (mode > 0 && Number.isSafeInteger(mode) && !MOMENTARY.has(mode)) {
         this.privateModes.delete(mode);
         this.privateModes.set(mode, isSet);
       }
@@ -93,7 +105,7 @@ export class Modes {
   }
 
   private setKeyboard(sequence: Bytes): void {
-    const [, action, first, how] = /^\x1b\[([<=>])(\d*)(?:;(\d*))?u$/.exec(sequence) ?? [];
+    const [, action, first, how] = /^\x1b\[([<=>])(\d{0,9})(?:;(\d*))?u$/.exec(sequence) ?? [];
     const stack = this.keyboardStack;
     const value = Number(first);
     if (action === ">") stack.push(value);
@@ -115,6 +127,11 @@ export class Modes {
 
 function privateMode(mode: number, isSet: boolean): Bytes {
   return `${CSI}?${mode}${isSet ? "h" : "l"}`;
+}
+
+/** Flags that a program leaves on the alternate screen stay there, for whoever enters it next. */
+function onAlternateScreen(output: Bytes): Bytes {
+  return output && `${CSI}?1049h${output}${CSI}?1049l`;
 }
 
 function pushKeyboard([base, ...pushed]: number[]): Bytes {

@@ -1,5 +1,5 @@
 import type { Input } from "./input.ts";
-import { type Chord, decodeKey, isSameChord } from "./keys.ts";
+import { type Chord, isChord } from "./keys.ts";
 
 /** Picks the presses of some chords out of the input, and swallows the repeats and the release that follow one. */
 export class SwitchKey {
@@ -12,10 +12,10 @@ export class SwitchKey {
   ) {}
 
   /** Returns whether the input was the switch key's, and must go no further. */
-  take({ kind, whole }: Input): boolean {
-    if (kind !== "key") return false;
-    const { chords, action } = decodeKey(whole);
-    const isBound = chords.some((chord) => this.chords.some((bound) => isSameChord(chord, bound)));
+  take({ key }: Input): boolean {
+    if (!key) return false;
+    const { chords, action } = key;
+    const isBound = isChord(key, ...this.chords);
     const code = chords[0]?.code;
     if (action === "press") {
       if (isBound || code === this.down) this.down = isBound ? code : undefined;

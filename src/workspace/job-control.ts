@@ -1,17 +1,9 @@
-import { parseChord } from "../terminal/chord.ts";
-import type { Input } from "../terminal/input.ts";
-import { isPress } from "../terminal/keys.ts";
 import { RELEASES_TERMINAL } from "../terminal/modes.ts";
 import type { Pty } from "../terminal/pty.ts";
 
-const CTRL_Z = parseChord("ctrl+z");
 const REACTION_MS = 1000;
 /** Between letting go of the terminal and listening for SIGCONT, a TUI still has a little to do. */
 const QUIET_MS = 50;
-
-export function isSuspendKey({ kind, whole }: Input): boolean {
-  return kind === "key" && isPress(whole, CTRL_Z);
-}
 
 /**
  * Ctrl+Z reaches the TUI like any key, and may mean undo there. A TUI that takes it to mean suspend lets go of the

@@ -2,6 +2,9 @@ import { labelOf } from "../harness/registry.ts";
 import { counted } from "../system/text.ts";
 import type { Backlog } from "../task/ledger.ts";
 
+export const KEPT_BACK =
+  "This is still the earlier task, to keep what you wrote in the editor. A prompt returns to it.";
+
 export function describeBacklog({ turnCount, harnesses, withdrawnCount }: Backlog): string | undefined {
   const parts = [
     turnCount > 0 && `${counted(turnCount, "turn")} from ${harnesses.map(labelOf).join(" and ")}`,

@@ -1,9 +1,8 @@
 import type { HarnessEvent, StartupPhase, State } from "../harness/events.ts";
 import type { GatedPrompt, GatewayCommand, Tui } from "../harness/harness.ts";
 import { type HarnessEntry, programOf } from "../harness/registry.ts";
-import { describeExit, markChildren } from "../system/child.ts";
-import { RelayError } from "../system/errors.ts";
-import { printable, shorten } from "../system/text.ts";
+import { markChildren } from "../system/child.ts";
+import { printable } from "../system/text.ts";
 import { Follower } from "../task/follower.ts";
 import { list, unlist } from "../task/listings.ts";
 import { borrowerOf, refuseIfBorrowed, returnAbandoned } from "../task/loans.ts";
@@ -12,9 +11,9 @@ import { explain, type Store } from "../task/store.ts";
 import type { Task } from "../task/tasks.ts";
 import type { Display } from "../terminal/display.ts";
 import { RELEASES_TERMINAL } from "../terminal/modes.ts";
-import { type Exit, Pty } from "../terminal/pty.ts";
-import { type Bytes, visibleText } from "../terminal/sequences.ts";
+import { Pty } from "../terminal/pty.ts";
 import { inboxPath } from "./inbox.ts";
+import { LastWords } from "./last-words.ts";
 import { Typing } from "./typing.ts";
 
 export interface SeatOptions {
@@ -38,7 +37,6 @@ export interface SeatOwner {
 }
 
 const QUIT_CODES: (number | null)[] = [0, 130];
-const LAST_OUTPUT_LENGTH = 2000;
 
 /** One launch of one harness in the workspace: its TUI, its back end, and what is on its way to them. */
 export class Seat {
@@ -61,12 +59,11 @@ export class Seat {
   private readonly scope = new AsyncDisposableStack();
   private readonly stopping = new AbortController();
   private readonly watchers = new Set<(event?: HarnessEvent) => void>();
+  private readonly lastWords: LastWords;
   private stopped: Promise<void> | undefined;
   private tui: Tui | undefined;
   private hasStarted = false;
-  private hasPrinted = false;
   private isShrunk = false;
-  private lastOutput: Bytes = "";
   private overlaid: string[] = [];
 
   /** `predecessor` settles when the harness's last launch has let go of its session. */
@@ -81,8 +78,14 @@ export class Seat {
     this.pty = new Pty(display.size);
     this.typing = new Typing(this.pty, () => this.state === "needs-user");
     display.attach(this.scope, this.pty);
-    this.pty.onOutput((output) => this.keepOutput(output));
-    void this.pty.exited.then((exit) => this.end(this.errorOf(exit)));
+    this.lastWords = new LastWords(entry, this.pty);
+    this.pty.onOutput((output) => {
+      this.hasLentTerminal ||= this.hasStarted && output.includes(RELEASES_TERMINAL);
+    });
+    void this.pty.exited.then((exit) => {
+      const hasQuit = this.hasStarted && QUIT_CODES.includes(exit.exitCode);
+      this.end(hasQuit ? undefined : this.lastWords.explain(exit, this.hasStarted));
+    });
 
     const connection = this.launch(predecessor);
     connection.catch((error) => this.end(error));
@@ -113,7 +116,7 @@ export class Seat {
     const { display } = this.options;
     display.show(this.pty);
     this.overlaid = [];
-    if (!this.hasPrinted) display.showProgress(`Starting ${this.label}…`);
+    if (!this.lastWords.hasPrinted) display.showProgress(`Starting ${this.label}…`);
     if (this.isShrunk) this.pty.setShrunk(false);
     this.isShrunk = false;
     this.tui?.repaint();
@@ -233,25 +236,6 @@ export class Seat {
     if (phase !== "ready") return;
     this.hasStarted = true;
     this.readiness.resolve(undefined);
-  }
-
-  /** What a program prints outside its TUI is the only account of why it failed. */
-  private keepOutput(output: Bytes): void {
-    this.hasLentTerminal ||= this.hasStarted && output.includes(RELEASES_TERMINAL);
-    this.hasPrinted ||= visibleText(output).trim() !== "";
-    this.lastOutput = this.pty.modes.isInteractive ? "" : (this.lastOutput + output).slice(-LAST_OUTPUT_LENGTH);
-  }
-
-  private errorOf(exit: Exit): RelayError | undefined {
-    if (this.hasStarted && QUIT_CODES.includes(exit.exitCode)) return undefined;
-    const lastWords = shorten(visibleText(this.lastOutput.replace(/\x1b\[\d*[CG]/g, " ")), 400);
-    const cause = lastWords ? `${describeExit(exit)}: ${lastWords.replace(/\.$/, "")}` : describeExit(exit);
-    return this.hasStarted
-      ? new RelayError(`${this.label} ${cause}.`, "Its finished turns are saved, and it resumes when you return to it.")
-      : new RelayError(
-          `${this.label} did not start: it ${cause}.`,
-          `Run \`${this.name}\` by itself, or \`relay doctor\`.`,
-        );
   }
 
   private end(error: unknown): void {

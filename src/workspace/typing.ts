@@ -1,14 +1,13 @@
 import type { StartupPhase } from "../harness/events.ts";
-import { parseChord } from "../terminal/chord.ts";
+import { ENTER_KEYS, parseChord } from "../terminal/chord.ts";
 import { type Input, PASTE_END, PASTE_START } from "../terminal/input.ts";
-import { decodeKey, isPress } from "../terminal/keys.ts";
+import { isPress } from "../terminal/keys.ts";
 import type { Pty } from "../terminal/pty.ts";
 import { type Bytes, toBytes, toText } from "../terminal/sequences.ts";
 
-const RETURN = parseChord("return");
 const BACKSPACE = parseChord("backspace");
 const CLEAR_LINE = parseChord("ctrl+u");
-const CLEARING = [RETURN, parseChord("ctrl+c")];
+const CTRL_C = parseChord("ctrl+c");
 const LINE_BREAKS = ["shift+return", "alt+return", "ctrl+j"].map(parseChord);
 /** A key that follows held typing this closely is more of the same, whatever has come on screen in between. */
 const TYPING_PAUSE_MS = 700;
@@ -41,7 +40,7 @@ export class Typing {
     const answersDialog = this.phase === "dialog" && performance.now() - this.lastHeldAt > TYPING_PAUSE_MS;
     if (input.kind === "report" || answersDialog) return this.pty.write(input.bytes);
     if (!this.isReplaying && !this.isHolding && this.mayPass(input)) return this.write(input);
-    if (input.kind === "key" && decodeKey(input.whole).action === "release") return;
+    if (input.key?.action === "release") return;
     this.held.push(input);
     this.lastHeldAt = performance.now();
   }
@@ -53,7 +52,7 @@ export class Typing {
 
   /** Takes the text that was typed for a harness which did not start. It was meant for that one, so it is not sent. */
   salvage(failed: Typing): void {
-    const held = failed.held.filter(isText).map(({ bytes }) => bytes);
+    const held = failed.held.map(textOf);
     for (const input of pasteOf(withoutMarkers(failed.typed + held.join("")))) this.send(input);
   }
 
@@ -62,8 +61,10 @@ export class Typing {
     void this.replay();
   }
 
+  /** Until the gate stands only plain editing passes, since the user can have bound any other key to sending. */
   private mayPass(input: Input): boolean {
-    return this.phase === "ready" || (this.phase === "composer" && !isPress(input.whole, RETURN));
+    if (this.phase !== "composer") return this.phase === "ready";
+    return textOf(input) !== "" || isPress(input.key, BACKSPACE, CTRL_C);
   }
 
   /** TUIs take a burst of keys for a paste, and its Return for a line break, so each stretch waits for its echo. */
@@ -71,7 +72,7 @@ export class Typing {
     if (this.isReplaying) return;
     this.isReplaying = true;
     for (let next = this.held[0]; next && this.mayPass(next); next = this.held[0]) {
-      const end = this.held.findIndex((input) => !isText(input));
+      const end = this.held.findIndex((input) => !textOf(input));
       const stretch = this.held.splice(0, end < 0 ? this.held.length : Math.max(end, 1));
       for (const input of stretch) this.write(input);
       if (this.isHolding) await this.settled();
@@ -88,11 +89,12 @@ export class Typing {
   private write(input: Input): void {
     this.pty.write(input.bytes);
     if (this.isAsked()) return;
-    if (isText(input)) this.typed += input.bytes;
-    else if (LINE_BREAKS.some((chord) => isPress(input.whole, chord))) this.typed += "\n";
-    else if (isPress(input.whole, CLEAR_LINE)) this.typed = this.typed.slice(0, lastLineBreak(this.typed));
-    else if (isPress(input.whole, BACKSPACE)) this.typed = toBytes([...this.draft].slice(0, -1).join(""));
-    else if (CLEARING.some((chord) => isPress(input.whole, chord))) this.typed = "";
+    const { key } = input;
+    if (isPress(key, ...LINE_BREAKS)) this.typed += "\n";
+    else if (isPress(key, CLEAR_LINE)) this.typed = this.typed.slice(0, lastLineBreak(this.typed));
+    else if (isPress(key, BACKSPACE)) this.typed = withoutLastCharacter(withoutMarkers(this.typed));
+    else if (isPress(key, ...ENTER_KEYS, CTRL_C)) this.typed = "";
+    else this.typed += textOf(input);
   }
 }
 
@@ -105,11 +107,15 @@ function withoutMarkers(typed: Bytes): Bytes {
   return typed.replaceAll(PASTE_START, "").replaceAll(PASTE_END, "");
 }
 
+function withoutLastCharacter(typed: Bytes): Bytes {
+  return typed.slice(0, -4) + typed.slice(-4).replace(/[^\x80-\xbf]?[\x80-\xbf]*$/, "");
+}
+
 /** Terminals paste a line break as a carriage return. */
 function lastLineBreak(typed: Bytes): number {
   return Math.max(typed.lastIndexOf("\n"), typed.lastIndexOf("\r"), 0);
 }
 
-function isText({ kind, whole }: Input): boolean {
-  return kind === "paste" || /^[^\x00-\x1f\x7f]/.test(whole);
+function textOf({ kind, bytes, key }: Input): Bytes {
+  return kind === "paste" ? bytes : (key?.text ?? "");
 }

@@ -13,9 +13,10 @@ import { SwitchKey } from "../terminal/switch-key.ts";
 import { Announcer } from "./announcer.ts";
 import { Gate } from "./gate.ts";
 import { openInbox } from "./inbox.ts";
-import { isSuspendKey, watchForSuspend } from "./job-control.ts";
+import { watchForSuspend } from "./job-control.ts";
 import { KeepWarm } from "./keep-warm.ts";
 import { CONTINUE_PROMPT, Limits, type OnLimit } from "./limits.ts";
+import { KEPT_BACK } from "./notices.ts";
 import { Ring } from "./ring.ts";
 import type { Seat, SeatOwner } from "./seat.ts";
 
@@ -34,6 +35,7 @@ export interface WorkspaceOptions {
 
 const RECOVERY_KEY = parseChord("f6");
 const CTRL_C = parseChord("ctrl+c");
+const CTRL_Z = parseChord("ctrl+z");
 
 /** The interactive host: decides which harness is on screen, and what happens when one asks, finishes or fails. */
 export class Workspace implements SeatOwner {
@@ -165,10 +167,15 @@ export class Workspace implements SeatOwner {
   private onInput(input: Input): void {
     if (this.switchKey.take(input)) return;
     const seat = this.shown;
-    if (!seat.typing.phase && input.kind === "key" && isPress(input.whole, CTRL_C)) return this.cancelStart(seat);
-    if (isSuspendKey(input)) {
-      if (!seat.typing.phase) return this.suspend();
-      watchForSuspend(seat.pty, () => this.suspend());
+    if (!seat.typing.phase && isPress(input.key, CTRL_C)) return this.cancelStart(seat);
+    if (isPress(input.key, CTRL_Z)) {
+      if (!seat.isReady) return this.suspend();
+      const { hasLentTerminal } = seat;
+      watchForSuspend(seat.pty, () => {
+        // It has let go of the terminal for the shell, and not for an editor.
+        seat.hasLentTerminal = hasLentTerminal;
+        this.suspend();
+      });
     }
     seat.typing.send(input);
   }
@@ -216,7 +223,8 @@ export class Workspace implements SeatOwner {
     const warm = this.ring.seatOf(name);
     const seat = warm && this.isOutdated(warm) ? this.ring.restart(warm, this.task) : warm;
     if (this.shown.isReady && this.shown.name !== name) this.previous = this.shown.name;
-    this.present(seat ?? this.ring.start(name, this.task), news);
+    const isKeptBack = seat?.hasLentTerminal && seat.follower.task?.id !== this.task.id;
+    this.present(seat ?? this.ring.start(name, this.task), news ?? (isKeptBack ? KEPT_BACK : undefined));
     return this.shown;
   }
 
@@ -234,7 +242,7 @@ export class Workspace implements SeatOwner {
   /** Whether a warm harness can catch up with the task only by starting again. */
   private isOutdated(seat: Seat): boolean {
     if (this.gate.isBusy(seat)) return false;
-    if (seat.follower.task?.id !== this.task.id) return true;
+    if (seat.follower.task?.id !== this.task.id) return !seat.hasLentTerminal;
     return seat.isGateless && Boolean(this.gate.rivalOf(seat) ?? this.announcer.backlogOf(seat));
   }
 

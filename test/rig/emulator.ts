@@ -97,6 +97,11 @@ export class Emulator {
         else this.#changed.add(mode);
       }
     };
+    this.xterm.parser.registerEscHandler({ final: "c" }, () => {
+      this.#changed.clear();
+      Object.assign(this.#kitty, { normal: [0], alternate: [0] });
+      return false;
+    });
     this.#onCsi("?", "h", track(true));
     this.#onCsi("?", "l", track(false));
     this.#onCsi(">", "m", ([resource, level = 0]) => {

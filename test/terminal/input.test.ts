@@ -1,7 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseChord } from "../../src/terminal/chord.ts";
+import { RelayError } from "../../src/system/errors.ts";
+import { caveatOf, describeChord, parseChord } from "../../src/terminal/chord.ts";
 import { InputSplitter } from "../../src/terminal/input.ts";
+import { type Chord, KEY_CODES } from "../../src/terminal/keys.ts";
 import { toBytes } from "../../src/terminal/sequences.ts";
 import { SwitchKey } from "../../src/terminal/switch-key.ts";
 
@@ -38,6 +40,13 @@ describe.each([
   ["ctrl+?", "\x1b[47:63;6u"],
   ["ctrl+space", "\x00"],
   ["ctrl+]", "\x1d"],
+  ["ctrl+2", "\x00"],
+  ["ctrl+6", "\x1e"],
+  ["ctrl+/", "\x1f"],
+  ["ctrl+backspace", "\x08"],
+  ["ctrl+alt+backspace", "\x1b\x08"],
+  ["shift+a", "\x1b[97;2;65u"], // with its text
+  ["kpbegin", "\x1b[57427~"],
   ["option+x", "\x1bx"],
   ["ctrl+alt+x", "\x1b\x18"],
   ["alt+é", toBytes("\x1bé")],
@@ -84,6 +93,45 @@ test("a lone Escape passes at once, and the switch key still works straight afte
   splitter.push("\x1b");
   splitter.push("[17~");
   expect(seen).toEqual({ passed: "\x1b\x1b", switches: 2 });
+});
+
+test("Alt+Escape is said to need kitty keys, since its legacy bytes are Escape twice", () => {
+  expect(read(["\x1b\x1b"], "alt+escape")).toEqual({ passed: "\x1b\x1b", switches: 0 });
+  expect(caveatOf(parseChord("alt+escape"))).toContain("kitty");
+});
+
+test("any chord is one switch in kitty's encoding, whatever locks are on, and no switch with other modifiers", async () => {
+  const code = fc.constantFrom(...KEY_CODES.values(), ...[..."aq0;ßж"].map((key) => key.codePointAt(0)));
+  await fc.assert(
+    fc.property(code, fc.nat(63), fc.nat(63), fc.nat(3), (code, modifiers, held, locks) => {
+      const [press, repeat, release] = [1, 2, 3].map((event) => `\x1b[${code};${1 + held + locks * 64}:${event}u`);
+      const isSwitch = held === modifiers || (code === KEY_CODES.get("f6") && held === 0);
+      expect(read([press, repeat, release], describeChord({ code, modifiers }))).toEqual(
+        isSwitch ? { passed: "", switches: 1 } : { passed: press + repeat + release, switches: 0 },
+      );
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
+
+test("any text is a chord that reads back as itself, or is refused by name", async () => {
+  const word = fc.oneof(
+    fc.constantFrom("ctrl", "Shift", "cmd", "+", " ", "left", "f7", "KeyCode:", "9", "55296", "constructor", "İ"),
+    fc.string({ unit: "binary", maxLength: 2 }),
+  );
+  await fc.assert(
+    fc.property(fc.array(word, { maxLength: 5 }), (words) => {
+      let chord: Chord;
+      try {
+        chord = parseChord(words.join(""));
+      } catch (error) {
+        return void expect(error).toBeInstanceOf(RelayError);
+      }
+      caveatOf(chord);
+      expect(parseChord(describeChord(chord))).toEqual(chord);
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
 });
 
 test("every other byte stream, split anywhere, passes unchanged", async () => {

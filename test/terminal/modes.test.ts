@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Modes } from "../../src/terminal/modes.ts";
 import { QueryRouter } from "../../src/terminal/queries.ts";
-import { OutputChunker, toBytes } from "../../src/terminal/sequences.ts";
+import { OutputChunker, SEQUENCE, toBytes } from "../../src/terminal/sequences.ts";
 import { Emulator } from "../rig/emulator.ts";
 
 async function modesAfter(output: string) {
@@ -19,8 +19,11 @@ const sequence = fc.oneof(
   fc.constantFrom("\x1b=", "\x1b>", "\x1b[31m", "\x1b]0;title\x1b\\", toBytes("é😀")),
 );
 const output = fc
-  .tuple(fc.array(sequence), fc.constantFrom("", "\x1b[?1049h"), fc.array(sequence))
-  .map((parts) => parts.flat().join(""));
+  .array(fc.oneof({ arbitrary: sequence, weight: 5 }, fc.constantFrom("\x1b[?1049h", "\x1b[?1049l", "\x1bc")), {
+    size: "medium",
+    maxLength: 30,
+  })
+  .map((parts) => parts.join(""));
 
 test("leaving restores a terminal, and entering gives it the program's modes, however the output was cut", async () => {
   const initial = await modesAfter("");
@@ -40,6 +43,26 @@ test("leaving restores a terminal, and entering gives it the program's modes, ho
       expect(await modesAfter(modes.enter())).toEqual(await modesAfter(bytes));
     }),
     { seed: 1, numRuns: 150 },
+  );
+});
+
+test("any bytes pass whole and in order, and what undoes them is only ever well-formed sequences", async () => {
+  const piece = fc.oneof(
+    fc.nat(255).map((byte) => String.fromCharCode(byte)),
+    fc.constantFrom("\x1b", "\x1b[", "\x1b[?", "\x1b[>", "\x1b[<", "\x1b[=", "\x1b]0;", "\x1bP", "\x1b\\", "\x07"),
+    fc.constantFrom("1049", "25", ";", ":", "9".repeat(30), "h", "l", "u", "m", " q"),
+    fc.constantFrom("\x1b[?", "\x1b[>", "\x1b[=").map((opening) => opening + "9".repeat(30)),
+  );
+  await fc.assert(
+    fc.property(fc.array(piece, { size: "medium" }), (pieces) => {
+      const modes = new Modes();
+      const chunker = new OutputChunker();
+      const chunks = [...pieces, "\x07!0."].map((piece) => chunker.push(piece));
+      for (const chunk of chunks) modes.track(chunk);
+      expect(chunks.join("")).toBe(`${pieces.join("")}\x07!0.`);
+      expect((modes.enter() + modes.leave()).replace(SEQUENCE, "")).toBe("");
+    }),
+    { seed: 1, numRuns: 2000 },
   );
 });
 

@@ -117,7 +117,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
   });
 });
 
-test("a look at a harness that still works on the old task keeps the new one, and an editor that is open", async () => {
+test("a look at a harness that still works on the old task keeps the new one, and no change of task closes an editor", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "claude"], env: { EDITOR: "editor" } });
   const editor = `#!/bin/sh\ntrap 'echo editing' WINCH\necho editing\nuntil read -r line; do :; done\necho "kept $line" > "$1"\n`;
   writeFileSync(join(rig.bin, "editor"), editor, { mode: 0o755 });
@@ -139,4 +139,17 @@ test("a look at a harness that still works on the old task keeps the new one, an
   rig.model.release("old");
   terminal.press("enter");
   expect((await rig.model.waitFor("kept draft")).handoffs).toEqual([]);
+
+  await terminal.waitFor("echo kept draft");
+  await turnsEnded(rig);
+  terminal.press("ctrl+g");
+  await terminal.waitFor("editing");
+  await switchTo(terminal, claude);
+  await claude.newSession(terminal);
+  await eventually(() => query(rig, "SELECT 1 FROM task").length === 3);
+  terminal.press("ctrl+q");
+  await terminal.waitFor("editing");
+  terminal.type("again\n");
+  await terminal.waitFor("› kept again");
+  await noticed(terminal, "still the earlier task");
 });
