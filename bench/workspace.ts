@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claude, codex, type Driver, drivers, opencode, pairs } from "../test/drivers/index.ts";
 import { eventually, Rig, type Terminal } from "../test/rig/index.ts";
+import { cpuMs, pssMb } from "../test/rig/usage.ts";
 import { configure, launch, say, turnsEnded } from "../test/workspace/journey.ts";
 import { type Bench, compare, heading, median, report, timed } from "./report.ts";
 import { seedTurns } from "./seed.ts";
@@ -167,13 +168,4 @@ async function end(rig: Rig, terminal: Terminal): Promise<void> {
   await eventually(() => rig.processes().length === 0, { timeoutMs: 5000 }).catch(() => {
     for (const { pid } of rig.processes()) process.kill(pid, "SIGKILL");
   });
-}
-
-function pssMb(pid: number): number {
-  return Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) / 1024;
-}
-
-function cpuMs(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[11]) + Number(fields[12])) * 10;
 }
