@@ -10,6 +10,7 @@ import type { Bench } from "./report.ts";
 import { largeHistory, sends } from "./send.ts";
 import { web } from "./web.ts";
 import { keystrokes, launches, warm } from "./workspace.ts";
+import { workspaceGrowth } from "./workspace-growth.ts";
 
 const sections: Record<string, (bench: Bench) => Promise<void>> = {
   launch: (bench) => launches(bench, 0),
@@ -17,6 +18,7 @@ const sections: Record<string, (bench: Bench) => Promise<void>> = {
   keystroke: keystrokes,
   "launch-large": () => launches({ peer: undefined }, 100_000),
   "warm-large": () => warm({ peer: undefined }, 100_000),
+  "workspace-growth": workspaceGrowth,
   commands,
   "commands-large": largeStore,
   send: sends,
