@@ -1,0 +1,10 @@
+import { harnessNames } from "../../harness/registry.ts";
+
+export const JSON_OPTION = { syntax: "--json", summary: "print JSON" };
+/** In prose, `-x` is a word, while `--xyz` is more likely a mistyped option. */
+export const SINGLE_DASH = /^-[^-]|\s/;
+export const ANY_DASHES = /^-/;
+
+export function withOption(summary: string) {
+  return { syntax: "--with <harness>", values: harnessNames, summary };
+}

@@ -1,0 +1,106 @@
+import { harnessNames } from "../../harness/registry.ts";
+import type { CommandSpec, Parameter } from "../table.ts";
+import { ANY_DASHES, JSON_OPTION, SINGLE_DASH, withOption } from "./parameters.ts";
+
+const TASK_ID: Parameter = { syntax: "[id]", values: "task" };
+
+/** The commands that read and arrange tasks and sessions. */
+export const taskCommands: CommandSpec[] = [
+  {
+    name: "new",
+    summary: "Begin a task in this directory",
+    args: [{ syntax: "[title...]" }],
+    options: [withOption("its active harness"), JSON_OPTION],
+    text: SINGLE_DASH,
+    load: () => import("../commands/new.ts"),
+  },
+  {
+    name: "use",
+    summary: "Choose the harness for the next turn",
+    args: [{ syntax: "<harness>", values: harnessNames }],
+    options: [JSON_OPTION],
+    load: () => import("../commands/use.ts"),
+  },
+  {
+    name: "status",
+    summary: "Show the current task and its sessions",
+    options: [JSON_OPTION],
+    load: () => import("../commands/status.ts"),
+  },
+  {
+    name: "history",
+    summary: "Print the conversation",
+    args: [TASK_ID],
+    options: [JSON_OPTION],
+    load: () => import("../commands/history.ts"),
+  },
+  {
+    name: "handoff",
+    summary: "Print what a harness would be handed with the next prompt",
+    options: [{ syntax: "--to <harness>", values: harnessNames, summary: "the destination" }, JSON_OPTION],
+    load: () => import("../commands/handoff.ts"),
+  },
+  { name: "list", summary: "List all tasks", options: [JSON_OPTION], load: () => import("../commands/list.ts") },
+  {
+    name: "thread",
+    summary: "Select a task by its id, or a prefix of that",
+    args: [{ ...TASK_ID, syntax: "<id>" }],
+    options: [JSON_OPTION],
+    load: () => import("../commands/thread.ts"),
+  },
+  {
+    name: "rename",
+    summary: "Give the current task a title",
+    args: [{ syntax: "<title...>" }],
+    options: [JSON_OPTION],
+    text: SINGLE_DASH,
+    load: () => import("../commands/rename.ts"),
+  },
+  {
+    name: "search",
+    summary: "Find the messages, in all tasks, that hold every word",
+    args: [{ syntax: "<words...>" }],
+    options: [{ syntax: "--limit <count>", summary: "how many to show, newest first (20)" }, JSON_OPTION],
+    text: ANY_DASHES,
+    load: () => import("../commands/search.ts"),
+  },
+  {
+    name: "export",
+    summary: "Write a task out as JSON or Markdown",
+    args: [TASK_ID],
+    options: [
+      { syntax: "--out <file>", values: "file", summary: "write to a private file" },
+      { syntax: "--format <format>", values: ["json", "markdown"], summary: "JSON, unless the file ends in .md" },
+      { syntax: "--force", summary: "replace the file if it exists" },
+      JSON_OPTION,
+    ],
+    load: () => import("../commands/export.ts"),
+  },
+  {
+    name: "delete",
+    summary: "Erase a task; its files and native sessions stay",
+    args: [TASK_ID],
+    options: [{ syntax: "--force", summary: "confirm it" }, JSON_OPTION],
+    load: () => import("../commands/delete.ts"),
+  },
+  {
+    name: "sessions",
+    summary: "List the native sessions of this directory",
+    options: [{ syntax: "--all", summary: "of every directory" }, withOption("of one harness"), JSON_OPTION],
+    load: () => import("../commands/sessions.ts"),
+  },
+  {
+    name: "adopt",
+    summary: "Make a native session a task",
+    args: [{ syntax: "<harness:id>" }],
+    options: [JSON_OPTION],
+    load: () => import("../commands/adopt.ts"),
+  },
+  {
+    name: "native",
+    summary: "Print the command that resumes a session without Relay",
+    args: [{ syntax: "[harness]", values: harnessNames }],
+    options: [JSON_OPTION],
+    load: () => import("../commands/native.ts"),
+  },
+];

@@ -1,0 +1,59 @@
+import { harnesses } from "../../harness/registry.ts";
+import type { CommandSpec } from "../table.ts";
+import { JSON_OPTION, SINGLE_DASH, withOption } from "./parameters.ts";
+
+/** The commands that run agents. */
+export const turnCommands: CommandSpec[] = [
+  ...harnesses.map(
+    ({ name, label }): CommandSpec => ({
+      name,
+      summary: `Open the task in ${label}; arguments after -- go to it`,
+      args: [{ syntax: "[dir]", values: "directory" }],
+      load: async () => {
+        const { open } = await import("../open.ts");
+        return { run: ([directory = "."]) => open({ harness: name, directory, args: [] }) };
+      },
+    }),
+  ),
+  {
+    name: "ask",
+    summary: "Run one turn with no TUI; piped input joins the message",
+    args: [{ syntax: "[message...]" }],
+    options: [
+      withOption("the harness, which becomes the active one"),
+      { syntax: "--model <model>", summary: "the model, remembered for this task and harness" },
+      JSON_OPTION,
+    ],
+    text: SINGLE_DASH,
+    load: () => import("../commands/ask.ts"),
+  },
+  {
+    name: "send",
+    summary: "Ask another session one question, and print its reply",
+    args: [{ syntax: "[message...]" }],
+    options: [
+      { syntax: "--to <agent:id>", summary: "a harness or an alias, and a session's id or a prefix of that" },
+      { syntax: "--from <agent:id>", summary: "a label for the sender" },
+      { syntax: "--fork", summary: "ask a throwaway copy, read-only, whether the session is open or closed" },
+      { syntax: "--open", summary: "queue it in the live session, which answers with its own permissions" },
+      { syntax: "--message-file <path>", values: "file", summary: "read the message from a file" },
+      { syntax: "--model <model>", summary: "the model for this turn alone" },
+      { syntax: "--timeout <seconds>", summary: "for all of it, from 10 to 3600 (600)" },
+      { syntax: "--no-export", summary: "keep no .relay.md record" },
+      JSON_OPTION,
+    ],
+    text: /\s/,
+    isStrict: true,
+    load: () => import("../commands/send.ts"),
+  },
+  {
+    name: "web",
+    summary: "Open the tasks, adapters and artifacts in a browser",
+    args: [{ syntax: "[dir]", values: "directory" }],
+    options: [
+      { syntax: "--port <port>", summary: "listen on this port of 127.0.0.1, not on a free one" },
+      { syntax: "--no-open", summary: "only print the link" },
+    ],
+    load: () => import("../commands/web.ts"),
+  },
+];
