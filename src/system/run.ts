@@ -6,6 +6,9 @@ import { dataPath, writePrivateFile } from "./paths.ts";
 import { ownId, type ProcessId } from "./process-id.ts";
 import { selfCommand } from "./self.ts";
 
+/** Leaves room for the names below it, since a socket's path ends at 104 bytes on macOS and at 108 on Linux. */
+const LONGEST_FOLDER = 56;
+
 let run: Run | undefined;
 
 export function currentRun(): Run {
@@ -61,11 +64,15 @@ class Run {
 
 /** After `su`, or in a tmux that has outlived its login, XDG_RUNTIME_DIR is someone else's or gone. */
 function runtimeFolder(): string {
-  const { XDG_RUNTIME_DIR = "" } = process.env;
+  const folders = [process.env.XDG_RUNTIME_DIR ?? "", tmpdir()];
+  return folders.find((folder) => Buffer.byteLength(folder) <= LONGEST_FOLDER && isWritable(folder)) ?? "/tmp";
+}
+
+function isWritable(folder: string): boolean {
   try {
-    accessSync(XDG_RUNTIME_DIR, constants.W_OK);
-    return XDG_RUNTIME_DIR;
+    accessSync(folder, constants.W_OK);
+    return true;
   } catch {
-    return tmpdir();
+    return false;
   }
 }

@@ -100,8 +100,14 @@ export class Workspace implements SeatOwner {
     signal.addEventListener("abort", () => this.ending.resolve());
     process.on("exit", () => this.display.release());
     // Bun would print these on a screen that is about to go, and exit in the middle of every turn.
-    process.on("unhandledRejection", (error) => this.onNotice(explain(error)));
-    process.on("uncaughtException", this.ending.reject);
+    const surprises = new Set<string>();
+    const survive = (error: unknown): void => {
+      const problem = explain(error);
+      // Once only, since showing a notice may be what sets it off.
+      if (!surprises.has(problem)) this.onNotice(problem);
+      surprises.add(problem);
+    };
+    process.on("unhandledRejection", survive).on("uncaughtException", survive);
     using _ = openInbox(this.ring, this.gate);
     try {
       await this.ending.promise;

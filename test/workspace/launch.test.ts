@@ -82,6 +82,26 @@ test("one Relay holds a checkout, from any subfolder or symlink, and a worktree 
   await launch(rig, codex);
 });
 
+test("a fault of Relay's own is a notice, and a temporary folder too long for a socket is no obstacle", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"] });
+  const faulty = join(rig.home, "faulty.ts");
+  const main = JSON.stringify(join(import.meta.dir, "../../src/cli/main.ts"));
+  writeFileSync(
+    faulty,
+    `process.on("SIGUSR2", () => { throw new Error("Out of the blue."); }); await import(${main});`,
+  );
+  const long = join(rig.tmp, "x".repeat(100));
+  mkdirSync(long);
+  const terminal = rig.terminal([process.execPath, faulty], { env: { TMPDIR: long, XDG_RUNTIME_DIR: long } });
+  await terminal.waitFor(codex.isShown);
+  await say(rig, terminal, "one");
+  terminal.kill("SIGUSR2");
+  await noticed(terminal, "Out of the blue.");
+  expect(await recall(rig, terminal)).toEqual(["one"]);
+  await codex.quit(terminal);
+  expect(await terminal.exited).toBe(0);
+});
+
 test("SIGTERM restores the terminal and ends every harness", async () => {
   await using rig = await Rig.create({ harnesses: ["codex", "claude"] });
   const terminal = rig.terminal(["relay"], { kitty: true });
