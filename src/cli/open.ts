@@ -35,7 +35,7 @@ export async function open(request: OpenRequest): Promise<void> {
   const { members } = settings;
 
   const store = openStore();
-  await lockCheckout(store, directory);
+  await lockCheckout(store, directory, { isTerminal: true });
   const current = currentTask(store, directory);
   const active =
     current && members.includes(current.harness) && isInstalled(current.harness) ? current.harness : undefined;

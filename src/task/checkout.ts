@@ -1,11 +1,20 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { RelayError } from "../system/errors.ts";
 import { isAlive, ownId, type ProcessId } from "../system/process-id.ts";
 import { sweep } from "../system/sweep.ts";
 import { returnAbandoned } from "./loans.ts";
 import { type Store, transact } from "./store.ts";
 import { endTurn } from "./turns.ts";
+
+export interface Holder extends ProcessId {
+  /** A workspace, which holds its checkout until the user quits it. Any other lets go after its turns. */
+  isTerminal: number;
+}
+
+/** A lock lapses when its holder dies, which nothing announces. */
+export const HOLDER_POLL_MS = 250;
 
 /** The real path of a directory that the user named. */
 export function realDirectory(path: string): string {
@@ -24,13 +33,15 @@ export function checkoutOf(directory: string): string {
 }
 
 /** The Relay that runs agents in a checkout. A lock names its process, so it lapses when that dies. */
-export function holderOf(store: Store, root: string): ProcessId | undefined {
-  const holder = store.query<ProcessId, [string]>("SELECT pid, started FROM checkout WHERE root = ?").get(root);
+export function holderOf(store: Store, root: string): Holder | undefined {
+  const holder = store
+    .query<Holder, [string]>("SELECT pid, started, isTerminal FROM checkout WHERE root = ?")
+    .get(root);
   return holder && isAlive(holder) ? holder : undefined;
 }
 
 /** Takes the right to run agents in a directory's checkout, for as long as this process lives. */
-export async function lockCheckout(store: Store, directory: string): Promise<void> {
+export async function lockCheckout(store: Store, directory: string, { isTerminal = false } = {}): Promise<void> {
   const root = checkoutOf(directory);
   transact(store, () => {
     const holder = holderOf(store, root);
@@ -42,15 +53,29 @@ export async function lockCheckout(store: Store, directory: string): Promise<voi
     }
     endAbandonedTurns(store, root);
     const { pid, started } = ownId();
-    store.query("INSERT OR REPLACE INTO checkout (root, pid, started) VALUES (?, ?, ?)").run(root, pid, started);
+    store.query("INSERT OR REPLACE INTO checkout VALUES (?, ?, ?, ?)").run(root, pid, started, isTerminal);
   });
   // The last holder's back ends may outlive it by a moment, with a turn still running.
   await sweep();
   await returnAbandoned(store);
 }
 
+/** Takes the checkout as soon as it is free, until the result is disposed. */
+export async function waitForCheckout(store: Store, directory: string, signal: AbortSignal): Promise<Disposable> {
+  for (;;) {
+    try {
+      await lockCheckout(store, directory);
+      return { [Symbol.dispose]: () => unlockCheckout(store, directory) };
+    } catch (error) {
+      if (!(error instanceof RelayError)) throw error;
+    }
+    do await setTimeout(HOLDER_POLL_MS, undefined, { signal });
+    while (holderOf(store, checkoutOf(directory)));
+  }
+}
+
 /** Gives up the checkout before this process ends. */
-export function unlockCheckout(store: Store, directory: string): void {
+function unlockCheckout(store: Store, directory: string): void {
   store.query("DELETE FROM checkout WHERE root = ? AND pid = ?").run(checkoutOf(directory), process.pid);
 }
 

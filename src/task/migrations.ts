@@ -85,7 +85,12 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX handoff_by_session ON handoff (session, throughTurn);
 
-  CREATE TABLE checkout (root TEXT PRIMARY KEY, pid INTEGER NOT NULL, started TEXT NOT NULL) STRICT;
+  CREATE TABLE checkout (
+    root TEXT PRIMARY KEY,
+    pid INTEGER NOT NULL,
+    started TEXT NOT NULL,
+    isTerminal INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
 
   CREATE TABLE loan (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

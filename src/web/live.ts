@@ -34,7 +34,8 @@ export interface Run extends RunStatus {
 }
 
 export interface RunStatus {
-  phase: "queued" | "starting" | "working" | "retrying" | "stopping" | "ended";
+  /** It is `queued` behind other runs, and `waiting` for something else that holds the checkout. */
+  phase: "queued" | "waiting" | "starting" | "working" | "retrying" | "stopping" | "ended";
   /** The stored turns that it stands for: one, unless the agent went on by itself. */
   turns: number[];
   ending?: Ending;

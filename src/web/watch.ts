@@ -5,29 +5,26 @@ import type { Site } from "./site.ts";
 
 /** Gathers the writes of one moment into one reading. */
 const GATHER_MS = 30;
-/** A Relay removes its record just before it ends, and its lock lapses only then. */
-const EXIT_MS = 500;
 
 /** Tells the pages what any Relay, this one included, has changed on disk. While nothing changes, nothing runs. */
 export function watchDisk({ store, hub, scope }: Site): void {
-  const follow = (path: string, delay: number, onChange: () => void): void => {
+  const follow = (path: string, onChange: () => void): void => {
     let timer: Timer | undefined;
     const watcher = watch(path, () => {
       timer ??= setTimeout(() => {
         timer = undefined;
         onChange();
-      }, delay);
+      }, GATHER_MS);
     });
     scope.defer(() => {
       watcher.close();
       clearTimeout(timer);
     });
   };
-  for (const folder of ["runs", "adapters", "artifacts"]) makePrivateFolder(dataPath(folder));
-  follow(dataPath("runs"), EXIT_MS, () => hub.touch("tasks"));
-  follow(dataPath("adapters"), GATHER_MS, () => hub.touch("adapters"));
-  follow(dataPath("artifacts"), GATHER_MS, () => hub.touch("artifacts"));
-  follow(`${store.filename}-wal`, GATHER_MS, () => {
+  for (const folder of ["adapters", "artifacts"]) makePrivateFolder(dataPath(folder));
+  follow(dataPath("adapters"), () => hub.touch("adapters"));
+  follow(dataPath("artifacts"), () => hub.touch("artifacts"));
+  follow(`${store.filename}-wal`, () => {
     try {
       // The log is written ahead of the commit, which nothing announces. Taking the write lock waits for that.
       transact(store, () => {});

@@ -115,14 +115,24 @@ test("turns queue, survive a reload and a dropped connection, stop, outlive a de
   await turnsEnded(page);
 
   const terminal = await launch(rig, codex);
-  await page.getByText(`Another Relay (pid ${terminal.pid})`).waitFor();
+  await page.getByText(`open in a terminal (pid ${terminal.pid})`).waitFor();
   await terminal.waitFor("echo mark-web");
   await terminal.submit("MARK-tui HOLD:tui");
-  await page.getByText("Working in a terminal").waitFor();
+  await page.getByText("Working outside this page").waitFor();
   rig.model.release("tui");
   await page.getByText("echo mark-tui").waitFor();
   await codex.quit(terminal);
-  await (await send(page, "RECALL")).getByText(/recalled \[.*web tui\]/).waitFor();
+  await terminal.exited;
+
+  const ask = rig.run(["relay", "ask", "MARK-ask HOLD:ask"]);
+  await page.getByText("You: MARK-ask").waitFor();
+  const waiting = await send(page, "RECALL");
+  await waiting.getByText("Queued behind 1 turn").waitFor();
+  await (await send(page, "last")).getByText("Queued behind 2 turns").waitFor();
+  rig.model.release("ask");
+  await waiting.getByText(/recalled \[.*web tui ask\]/).waitFor();
+  await page.getByText("echo last").waitFor();
+  expect((await ask).exitCode).toBe(0);
   expect(site.errors).toEqual([]);
 });
 

@@ -1,10 +1,10 @@
-import { lockCheckout, unlockCheckout } from "../../task/checkout.ts";
+import { holderOf, waitForCheckout } from "../../task/checkout.ts";
 import type { Store } from "../../task/store.ts";
 import { Baton } from "../../workspace/baton.ts";
 
 interface Line {
   baton: Baton<symbol>;
-  locked: Promise<void>;
+  lock?: Disposable;
   length: number;
 }
 
@@ -14,26 +14,21 @@ export class Queue {
 
   constructor(private readonly store: Store) {}
 
-  async run<T>(checkout: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const line = this.lines.getOrInsertComputed(checkout, () => ({
-      baton: new Baton(),
-      locked: lockCheckout(this.store, checkout),
-      length: 0,
-    }));
+  /** `onWait` says that the work is first in line, behind an adapter's turn or another Relay. */
+  async run<T>(checkout: string, signal: AbortSignal, onWait: () => void, work: () => Promise<T>): Promise<T> {
+    const line = this.lines.getOrInsertComputed(checkout, () => ({ baton: new Baton(), length: 0 }));
     const place = Symbol();
     line.length++;
-    let isLocked = false;
     try {
-      await line.locked;
-      isLocked = true;
       await line.baton.take(place, signal);
+      if (!line.lock && holderOf(this.store, checkout)) onWait();
+      line.lock ??= await waitForCheckout(this.store, checkout, signal);
       return await work();
     } finally {
       line.baton.release(place);
       if (--line.length === 0) {
         this.lines.delete(checkout);
-        // The refusal may have been for the sake of this very process, whose adapters run turns too.
-        if (isLocked) unlockCheckout(this.store, checkout);
+        line.lock?.[Symbol.dispose]();
       }
     }
   }

@@ -41,8 +41,9 @@ export class Runs implements AsyncDisposable {
     const view = new RunView(store, hub, id);
     const stopper = new AbortController();
     const { signal } = stopper;
+    const onWait = (): void => view.setStatus({ phase: "waiting" });
     const ended = this.queue
-      .run(checkout, signal, () => this.runTurn(request, view, signal))
+      .run(checkout, signal, onWait, () => this.runTurn(request, view, signal))
       .catch((error): Ending => ({ outcome: signal.aborted ? "interrupted" : "failed", error: explain(error) }))
       .then((ending) => this.end(view, ending));
     this.active.set(id, { view, stopper, ended });

@@ -2,15 +2,14 @@ import { homedir } from "node:os";
 import * as z from "zod/mini";
 import { harnesses, isInstalled } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
-import { checkoutOf, holderOf } from "../../task/checkout.ts";
 import { deleteTask } from "../../task/delete.ts";
 import { deliveredHandoff, handoffBefore } from "../../task/ledger.ts";
 import { settleTask } from "../../task/lookup.ts";
 import { rememberedModel } from "../../task/model.ts";
 import { search } from "../../task/search.ts";
-import type { Store } from "../../task/store.ts";
 import { allTasks, currentTask, renameTask, type Task, taskById, titleOf } from "../../task/tasks.ts";
 import { readTurn, type TurnRow } from "../../task/turns.ts";
+import { terminalFinder } from "../holders.ts";
 import { route } from "../http.ts";
 import type { Site } from "../site.ts";
 
@@ -20,11 +19,13 @@ const PAGE_TURNS = 20;
 
 const id = z.string();
 
-export function taskRoutes({ store, hub, directory, ring }: Site) {
+export function taskRoutes(site: Site) {
+  const { store, hub, directory, ring } = site;
+  const terminalIn = terminalFinder(site);
   return {
     overview: route({}, () => ({
       directory: withTilde(directory),
-      holder: rivalIn(store, directory),
+      terminal: terminalIn(directory),
       current: currentTask(store, directory)?.id,
       harnesses: harnesses.map(({ name, label }) => ({ name, label })),
       offered: ring.filter(isInstalled),
@@ -45,6 +46,8 @@ export function taskRoutes({ store, hub, directory, ring }: Site) {
     /** A task with its newest turns, or with those before one. */
     task: route({ id, before: z.optional(z.int()) }, ({ id, before = Number.MAX_SAFE_INTEGER }) => {
       const task = taskById(store, id);
+      // First, so that a holder which dies during this reading is followed.
+      const terminal = terminalIn(task.directory);
       settleTask(store, task);
       const rows = store
         .query<TurnRow, [string, number, number]>(
@@ -53,7 +56,7 @@ export function taskRoutes({ store, hub, directory, ring }: Site) {
         .all(id, before, PAGE_TURNS + 1);
       return {
         ...summaryOf(task),
-        holder: rivalIn(store, task.directory),
+        terminal,
         models: Object.fromEntries(ring.map((name) => [name, rememberedModel(store, id, name)])),
         turns: rows
           .slice(0, PAGE_TURNS)
@@ -85,12 +88,6 @@ export function taskRoutes({ store, hub, directory, ring }: Site) {
 function summaryOf(task: Task) {
   const { id, harness, updatedAt } = task;
   return { id, harness, updatedAt, title: titleOf(task), directory: withTilde(task.directory) };
-}
-
-/** The pid of another Relay that holds a directory's checkout. */
-function rivalIn(store: Store, directory: string): number | undefined {
-  const pid = holderOf(store, checkoutOf(directory))?.pid;
-  return pid === process.pid ? undefined : pid;
 }
 
 function withTilde(path: string): string {

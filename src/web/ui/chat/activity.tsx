@@ -16,7 +16,11 @@ export function Activity({ task, children }: { task: string; children?: ReactNod
   const state = useCell(live, ({ runs }) => {
     const run = runs.find((run) => run.task === task && run.phase !== "ended");
     if (!run) return undefined;
-    return run.parts.some(isOpenRequest) ? "Needs you" : run.phase === "queued" ? "Queued" : "Working";
+    return run.parts.some(isOpenRequest)
+      ? "Needs you"
+      : ["queued", "waiting"].includes(run.phase)
+        ? "Queued"
+        : "Working";
   });
   if (!state) return children;
   return (

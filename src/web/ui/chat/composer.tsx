@@ -9,12 +9,12 @@ import { drafts, go, NEW, setDraft } from "../place.ts";
 import type { TaskView } from "./chat.tsx";
 import { HarnessPicker, ModelPicker, NO_HARNESS, useOffered } from "./harness.tsx";
 
-/** With no task, the prompt begins one. `holder` is the pid of another Relay that holds the checkout. */
-export function Composer({ task, holder }: { task?: TaskView; holder: number | undefined }) {
+/** With no task, the prompt begins one. `terminal` is the pid of a workspace that holds the checkout. */
+export function Composer({ task, terminal }: { task?: TaskView; terminal: number | undefined }) {
   const [chosen, setChosen] = useState<string>();
   const { harness } = useOffered(chosen, task?.harness);
   let content: ReactNode = <Problem text={NO_HARNESS} />;
-  if (holder) content = <ReadOnly pid={holder} />;
+  if (terminal) content = <ReadOnly pid={terminal} />;
   else if (harness) content = <PromptForm task={task} harness={harness} onHarness={setChosen} />;
   return <div className="mx-auto w-full max-w-3xl shrink-0 space-y-2 px-3 pb-3 md:px-4 md:pb-4">{content}</div>;
 }
@@ -23,7 +23,7 @@ function ReadOnly({ pid }: { pid: number }) {
   return (
     <p role="status" className="flex gap-2.5 rounded-2xl border bg-panel p-4 text-muted">
       <Icon name="terminal" className="mt-0.5" />
-      Another Relay (pid {pid}) is running agents in this checkout. You can watch here, and go on when it quits.
+      This checkout is open in a terminal (pid {pid}). You can watch here, and go on when you quit Relay there.
     </p>
   );
 }

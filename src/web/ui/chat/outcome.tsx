@@ -1,4 +1,5 @@
 import type { Ending } from "../../../harness/events.ts";
+import { counted } from "../../../system/text.ts";
 import { isOpenRequest, type Run } from "../../live.ts";
 import { call, live } from "../api.ts";
 import { useCell } from "../cell.ts";
@@ -14,6 +15,11 @@ interface Props {
 }
 
 const LINE = "flex min-h-8 items-center gap-2 text-muted text-sm";
+const PHASES: Partial<Record<Run["phase"], string>> = {
+  working: "Working…",
+  retrying: "Retrying…",
+  stopping: "Stopping…",
+};
 
 /** How a turn ended, unless it was answered. */
 export function Outcome({ ending: { outcome, error, resetsAt }, harness, run }: Props & { ending: Ending }) {
@@ -56,39 +62,29 @@ export function Outcome({ ending: { outcome, error, resetsAt }, harness, run }: 
   );
 }
 
-/** Where a turn that has not ended stands. One with no run is running in a terminal. */
+/** Where a turn that has not ended stands. One with no run was begun by a terminal or an adapter. */
 export function Progress({ harness, run }: Props) {
   const label = useLabel(harness);
-  const ahead = useCell(live, ({ runs }) =>
-    runs
-      .filter(({ checkout, phase }) => checkout === run?.checkout && phase !== "ended")
-      .findIndex(({ id }) => id === run?.id),
-  );
+  const ahead = useCell(live, ({ runs }) => {
+    const line = runs.filter(({ checkout, phase }) => checkout === run?.checkout && phase !== "ended");
+    return line.findIndex(({ id }) => id === run?.id) + Number(line[0]?.phase === "waiting");
+  });
   if (run?.parts.some(isOpenRequest)) return null;
-  if (run?.phase === "queued" && ahead > 0) {
+  if (run?.phase === "waiting" || (run?.phase === "queued" && ahead > 0)) {
     return (
       <div className={LINE}>
         <Icon name="clock" />
-        Queued behind {ahead === 1 ? "1 turn" : `${ahead} turns`} in this checkout
+        Queued behind {counted(ahead, "turn")} in this checkout
         <Button variant="ghost" onClick={() => call("stop", { id: run.id })}>
           Cancel
         </Button>
       </div>
     );
   }
-  const starting = `Starting ${label}…`;
-  const lines = {
-    queued: starting,
-    starting,
-    working: "Working…",
-    retrying: "Retrying…",
-    stopping: "Stopping…",
-    ended: "",
-  };
   return (
     <p className={LINE}>
       <Spinner />
-      {run ? lines[run.phase] : "Working in a terminal…"}
+      {run ? (PHASES[run.phase] ?? `Starting ${label}…`) : "Working outside this page…"}
     </p>
   );
 }
