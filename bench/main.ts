@@ -9,6 +9,7 @@ import { messages } from "./messages.ts";
 import type { Bench } from "./report.ts";
 import { largeHistory, sends } from "./send.ts";
 import { web } from "./web.ts";
+import { webLists, webTexts } from "./web-growth.ts";
 import { keystrokes, launches, warm } from "./workspace.ts";
 import { workspaceGrowth } from "./workspace-growth.ts";
 
@@ -27,6 +28,8 @@ const sections: Record<string, (bench: Bench) => Promise<void>> = {
   chrome,
   messages,
   web,
+  "web-lists": webLists,
+  "web-texts": webTexts,
 };
 
 const { values, positionals } = parseArgs({ options: { peer: { type: "string" } }, allowPositionals: true });

@@ -3,6 +3,8 @@ import type { ModelRequest } from "./request.ts";
 /** What the model does with one request. A failure wins over a call, and a call over text. */
 export interface Reply {
   text?: string;
+  /** The most pieces that the text is streamed in. */
+  pieces?: number;
   call?: ToolCall;
   fail?: Failure;
   /** Send nothing until this name is released. */

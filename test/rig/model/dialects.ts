@@ -5,6 +5,7 @@ export interface Answer {
   id: string;
   model: string;
   text: string;
+  pieces: number | undefined;
   call: ToolCall | undefined;
 }
 
@@ -17,7 +18,7 @@ export interface Frames {
 
 export const ENCODERS: Record<Dialect, (answer: Answer) => Frames> = { responses, chat, messages };
 
-function responses({ id, model, text, call }: Answer): Frames {
+function responses({ id, model, text, call, pieces }: Answer): Frames {
   const response = { id: `resp_${id}`, model };
   const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [] };
   const item = call
@@ -38,7 +39,7 @@ function responses({ id, model, text, call }: Answer): Frames {
       event("response.created", { response }),
       event("response.output_item.added", { output_index: 0, item: call ? item : message }),
     ],
-    deltas: pieces(text).map((delta) => event("response.output_text.delta", { ...position, delta })),
+    deltas: split(text, pieces).map((delta) => event("response.output_text.delta", { ...position, delta })),
     closing: [
       event("response.output_item.done", { output_index: 0, item }),
       event("response.completed", { response: { ...response, usage } }),
@@ -46,7 +47,7 @@ function responses({ id, model, text, call }: Answer): Frames {
   };
 }
 
-function chat({ id, model, text, call }: Answer): Frames {
+function chat({ id, model, text, call, pieces }: Answer): Frames {
   const chunk = (choice: object, usage?: object) => {
     const body = {
       id: `chat_${id}`,
@@ -61,7 +62,7 @@ function chat({ id, model, text, call }: Answer): Frames {
   const calls = invocation && [{ index: 0, id: `call_${id}`, type: "function", function: invocation }];
   return {
     opening: [chunk({ delta: { role: "assistant", tool_calls: calls } })],
-    deltas: pieces(text).map((content) => chunk({ delta: { content } })),
+    deltas: split(text, pieces).map((content) => chunk({ delta: { content } })),
     closing: [
       chunk({ delta: {}, finish_reason: call ? "tool_calls" : "stop" }, { prompt_tokens: 10, completion_tokens: 10 }),
       "data: [DONE]\n\n",
@@ -69,7 +70,7 @@ function chat({ id, model, text, call }: Answer): Frames {
   };
 }
 
-function messages({ id, model, text, call }: Answer): Frames {
+function messages({ id, model, text, call, pieces }: Answer): Frames {
   const usage = { input_tokens: 10, output_tokens: 10 };
   const block = call ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: {} } : { type: "text", text: "" };
   const delta = (change: object) => event("content_block_delta", { index: 0, delta: change });
@@ -81,7 +82,7 @@ function messages({ id, model, text, call }: Answer): Frames {
       event("content_block_start", { index: 0, content_block: block }),
       ...(call ? [delta({ type: "input_json_delta", partial_json: JSON.stringify(call.input) })] : []),
     ],
-    deltas: pieces(text).map((piece) => delta({ type: "text_delta", text: piece })),
+    deltas: split(text, pieces).map((piece) => delta({ type: "text_delta", text: piece })),
     closing: [
       event("content_block_stop", { index: 0 }),
       event("message_delta", { delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage }),
@@ -123,9 +124,9 @@ function event(type: string, fields: object): string {
 const MAX_PIECES = 8;
 
 /** Splits between words, so that a client which drops or reorders deltas is found out. */
-function pieces(text: string): string[] {
+function split(text: string, pieces = MAX_PIECES): string[] {
   const words = text.match(/\S+\s*|\s+/g) ?? [];
-  const size = Math.ceil(words.length / MAX_PIECES);
+  const size = Math.ceil(words.length / pieces);
   const result: string[] = [];
   for (let start = 0; start < words.length; start += size) result.push(words.slice(start, start + size).join(""));
   return result;

@@ -100,9 +100,9 @@ export class ScriptedModel implements AsyncDisposable {
     return request.side ? decideSide(request) : decide(request);
   }
 
-  async *#stream(request: ModelRequest, { text = "", call, pause }: Reply): AsyncGenerator<Uint8Array> {
+  async *#stream(request: ModelRequest, { text = "", call, pause, pieces }: Reply): AsyncGenerator<Uint8Array> {
     const id = crypto.randomUUID().replaceAll("-", "");
-    const frames = ENCODERS[request.dialect]({ id, model: request.model, text: call ? "" : text, call });
+    const frames = ENCODERS[request.dialect]({ id, model: request.model, text: call ? "" : text, call, pieces });
     yield Buffer.from([...frames.opening, ...frames.deltas.slice(0, 1)].join(""));
     if (pause) await this.#gate(pause).promise;
     for (const frame of frames.deltas.slice(1)) yield Buffer.from(frame);
