@@ -2,6 +2,7 @@
 # Usage: scripts/sealed.sh COMMAND...
 # Runs COMMAND with a fresh build of Relay, an empty home and a scratch folder for its rigs (RIG_RUN_DIR). Where Linux
 # permits, it also gets a network with loopback only and a process table that ends with it.
+# shellcheck disable=SC2046,SC2086 # Lists of options and of names are split on purpose.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd -P)
 
@@ -58,7 +59,7 @@ if ! sh "$root/scripts/bun.sh" "$root/scripts/build.ts" "$relay"; then
 fi
 
 # A version manager's shim would not find Node from another home.
-PATH=$root/node_modules/.bin:$(dirname "${npm_node_execpath:-$(node -p process.execPath)}"):$PATH
+PATH=${RIG_HARNESSES:+$RIG_HARNESSES/.bin:}$root/node_modules/.bin:$(dirname "${npm_node_execpath:-$(node -p process.execPath)}"):$PATH
 # Code that a test calls directly, outside any rig, must not find the user's sessions or keys either.
 unset RELAY_DATA_DIR $(env | sed -nE 's/^((XDG_|CODEX_|OPENAI_|OPENCODE|CLAUDE|ANTHROPIC_)[A-Z0-9_]*)=.*/\1/p')
 export RIG_RUN_DIR HOME="$RIG_RUN_DIR/home" TMPDIR="$RIG_RUN_DIR/tmp"

@@ -9,5 +9,6 @@ cd "${INIT_CWD:-.}"
 PATH=${PATH#*/node-gyp-bin:}:$root/node_modules/.bin
 # npm exports this checkout's manifest and settings, which an agent's own npm commands would obey.
 exported='npm_(package_|lifecycle_|config_(.*prefix|globalconfig|loglevel|save_exact|omit_lockfile))[a-z_]*'
+# shellcheck disable=SC2046 # One word for each name.
 unset INIT_CWD npm_command $(env | cut -d= -f1 | grep -Ex "$exported")
 exec "$root/bin/relay" "$@"

@@ -1,6 +1,6 @@
 #!/bin/sh
-# `npm run test:package`: installs the working tree as users do, then hands the results to test/package.test.ts.
-# Installing needs the registry, so it happens here, before the run is sealed.
+# `npm run test:package`: installs the working tree as users do and builds a release, then hands both to their tests.
+# That needs the registry, so it happens here, before the run is sealed.
 set -eu
 cd "$(dirname "$0")/.."
 installs=$(mktemp -d)
@@ -19,8 +19,8 @@ install() {
   npm install --global --prefix "$prefix" --prefer-offline --no-audit --no-fund --loglevel=error "$@"
 }
 install git "git+file://$installs/source.git"
-install tarball "$tarball"
-install scriptless --ignore-scripts "$tarball"
+install tarball --ignore-scripts "$tarball"
 rm -rf "$installs/source.git" "$tarball"
 
-RIG_INSTALLS=$installs npm test -- test/package.test.ts "$@"
+npm run build --ignore-scripts=false
+RIG_INSTALLS=$installs RIG_RELEASE=$PWD/dist/release npm test -- test/package.test.ts test/release "$@"

@@ -31,7 +31,7 @@ test("those files do affect a plain Bun", async () => {
   expect(traps.sprung()).toEqual(["preloaded", "dotenv-data"]);
 });
 
-describe.skipIf(!INSTALLS).each(["git", "tarball", "scriptless"])("the %s install", (name) => {
+describe.skipIf(!INSTALLS).each(["git", "tarball"])("the %s install", (name) => {
   test("compiles itself on the first run, and then runs a harness with nothing in between", async () => {
     await using rig = await Rig.create({ harnesses: ["claude"] });
     const relay = join(INSTALLS ?? "", name, "bin/relay");

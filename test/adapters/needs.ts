@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 /** By Debian package: the command or the file that shows it to be installed. */
 const PACKAGES = {
   "at-spi2-core": "/usr/libexec/at-spi-bus-launcher",
+  bubblewrap: "bwrap",
   chromium: "chromium",
   dbus: "dbus-daemon",
   mpv: "mpv",
@@ -18,9 +19,13 @@ const PACKAGES = {
 
 /**
  * For `describe.skipIf(lacks("the obs adapter", "obs-studio"))`. Says what is skipped, and which packages would let it
- * run. In CI nothing is skipped, so a missing application fails its tests.
+ * run. In CI on Linux nothing is skipped, so a missing application fails its tests.
  */
 export function lacks(what: string, ...packages: (keyof typeof PACKAGES)[]): boolean {
+  if (process.platform !== "linux") {
+    console.warn(`Skipping ${what}: it needs Linux, with ${packages.join(", ")}.`);
+    return true;
+  }
   if (process.env.CI === "true") return false;
   const missing = packages.filter((name) => !isThere(PACKAGES[name]));
   if (missing.length > 0) console.warn(`Skipping ${what}: it needs \`apt install ${missing.join(" ")}\`.`);

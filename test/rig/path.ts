@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { HARNESSES, type HarnessName } from "./harnesses.ts";
 
 export const CHECKOUT = join(import.meta.dir, "../..");
+/** Where npm has put the harnesses. `npm run compat:latest` names another place. */
+export const HARNESS_MODULES = process.env.RIG_HARNESSES ?? join(CHECKOUT, "node_modules");
 
 const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** Often installed outside the system folders. Codex's npm launcher needs Node. */
@@ -19,7 +21,7 @@ export function runDirectory(): string {
 /** Fills `bin` with Relay and the chosen harnesses, and returns a PATH on which no others are found. */
 export function createPath(bin: string, harnesses: readonly HarnessName[]): string {
   symlinkSync(join(runDirectory(), "bin/relay"), join(bin, "relay"));
-  for (const name of harnesses) symlinkSync(join(CHECKOUT, "node_modules/.bin", name), join(bin, name));
+  for (const name of harnesses) symlinkSync(join(HARNESS_MODULES, ".bin", name), join(bin, name));
   for (const name of TOOLS) {
     const path = Bun.which(name);
     if (path) symlinkSync(path, join(bin, name));
