@@ -95,6 +95,7 @@ export class Activity {
         this.turns.get(event.sessionID)?.onDelta(event.partID, event.delta);
         break;
       case "message.part.updated":
+        if (!event.part) return;
         this.turns.get(event.part.sessionID)?.onPart(event.part);
         // Each attempt makes the session busy again, so only output shows that retrying is over.
         if (event.part.type === "tool" || (event.part.type === "text" && event.part.time)) {
@@ -107,7 +108,8 @@ export class Activity {
         if (this.stopping.has(event.info.sessionID)) this.stop(event.info.sessionID);
         break;
       case "session.error":
-        this.turns.get(event.sessionID)?.onFailure(event.error);
+        if (!event.sessionID) return;
+        if (event.error) this.turns.get(event.sessionID)?.onFailure(event.error);
         if (!this.busy.has(event.sessionID)) this.stop(event.sessionID);
         break;
       case "session.status":
@@ -121,6 +123,11 @@ export class Activity {
       case "question.replied":
       case "question.rejected":
         this.asks.delete(event.requestID);
+        break;
+      case "server.heartbeat":
+        // The end of a step is written before its prompt's response, so by now it has come in a form that was not read.
+        if ([...this.admissions].some(({ hasResponse }) => !hasResponse)) return;
+        for (const session of this.stopping) this.finish(session);
         break;
       case "server.instance.disposed":
         // Signing in to a provider reloads the server, which drops whatever was running.

@@ -1,3 +1,4 @@
+import { within } from "../../system/abort.ts";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import type { HarnessEvent, SessionTurn } from "../events.ts";
 import type { GatedPrompt, LaunchOptions } from "../harness.ts";
@@ -9,9 +10,9 @@ import { type Selection, sessionInfo } from "./protocol.ts";
 import { NEXT_STEP, read, refusal, Server, sessionPath } from "./server.ts";
 
 /** How long a running turn gets to stop its commands when Relay ends. */
-const ABORT_GRACE_MS = 500;
+const ABORT_GRACE_MS = 5000;
 /** How long after its connections break the server's exit may be reported. */
-const EXIT_LAG_MS = 500;
+const EXIT_LAG_MS = 5000;
 
 /** What the TUI and the engine share: a server, its events, and the way through the gate. */
 export abstract class BackEnd {
@@ -38,8 +39,7 @@ export abstract class BackEnd {
     this.feed.ended.catch((error) => this.fail(error));
     // The agent's commands run in process groups of their own, and would outlive a server that is only signalled.
     launch.scope.defer(async () => {
-      if (this.activity.workingSessions.length === 0) return;
-      await Promise.race([this.interrupt().catch(() => {}), Bun.sleep(ABORT_GRACE_MS)]);
+      await within(ABORT_GRACE_MS, this.interrupt()).catch(() => {});
     });
   }
 
@@ -107,7 +107,7 @@ export abstract class BackEnd {
   /** A broken connection mostly means that the server has died, and how it died says more. */
   private async explain(cause: unknown): Promise<RelayError> {
     if (cause instanceof RelayError) return cause;
-    const death = await Promise.race([this.server.died, Bun.sleep(EXIT_LAG_MS)]);
+    const death = await within(EXIT_LAG_MS, this.server.died);
     return death ?? new RelayError(`Relay lost OpenCode's server (${messageOf(cause)}).`, NEXT_STEP, { cause });
   }
 }

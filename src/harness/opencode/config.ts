@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { RelayError } from "../../system/errors.ts";
+import { messageOf, RelayError } from "../../system/errors.ts";
 
 export type Config = Record<string, unknown>;
 
@@ -23,9 +23,10 @@ export function parseConfig(text: string, source: string): Config {
   try {
     const config = json.trim() ? Bun.JSONC.parse(json) : {};
     if (isTable(config)) return config;
-    throw new Error("It is not an object.");
+    throw new Error("it is not an object");
   } catch (cause) {
-    throw new RelayError(`${source} is not an OpenCode configuration that Relay can read.`, "Correct it.", { cause });
+    const problem = `${source} is not an OpenCode configuration that Relay can read (${messageOf(cause)}).`;
+    throw new RelayError(problem, "Correct it, and save it as UTF-8.", { cause });
   }
 }
 

@@ -34,7 +34,7 @@ export class OpenCodeEngine extends BackEnd implements Engine {
 
   /** A server keeps nothing of an idle session, so Relay's claim is all that holds one. */
   use(session: string | undefined): Promise<void> {
-    this.server.claim.release();
+    this.server.claim.hold(undefined);
     return this.open(session);
   }
 
@@ -52,7 +52,7 @@ export class OpenCodeEngine extends BackEnd implements Engine {
 
   /** Takes the session for a turn, and says who is to answer. */
   protected async prepare(session: string, model: Model | undefined): Promise<Selection> {
-    this.server.claim.take(session);
+    this.server.take(session);
     return selectionOf(await this.server.session(session), model);
   }
 
@@ -63,7 +63,7 @@ export class OpenCodeEngine extends BackEnd implements Engine {
   protected onLine(line: string): void {
     const event = parseEvent(line);
     if (!event) return;
-    if (event.type === "message.part.updated" && event.part.sessionID === this.session) {
+    if (event.type === "message.part.updated" && event.part && event.part.sessionID === this.session) {
       const view = this.views.of(event.part);
       if (view) this.emit({ type: "tool-view", view });
     }
@@ -80,18 +80,17 @@ export class OpenCodeEngine extends BackEnd implements Engine {
   private async decide({ id, permission, patterns }: ServerEvent & { type: "permission.asked" }): Promise<void> {
     // A refusal with a message lets the model go on. One without ends the turn unanswered.
     const refused = { reply: "reject", message: "This was not approved." };
-    const isApproved = await this.options.approve(`${permission}: ${patterns.join(", ")}`);
+    const isApproved = permission && patterns && (await this.options.approve(`${permission}: ${patterns.join(", ")}`));
     await this.server.post(`/permission/${id}/reply`, isApproved ? { reply: "once" } : refused);
   }
 
-  private async answer({ id, questions = [] }: ServerEvent & { type: "question.asked" }): Promise<void> {
-    const answers = await this.options.answer?.(
-      questions.map(({ question, options, multiple = false }) => ({
-        text: question,
-        choices: options,
-        isMultiple: multiple,
-      })),
-    );
+  private async answer({ id, questions }: ServerEvent & { type: "question.asked" }): Promise<void> {
+    const asked = questions?.map((each) => ({
+      text: each.question,
+      choices: each.options,
+      isMultiple: !!each.multiple,
+    }));
+    const answers = asked && (await this.options.answer?.(asked));
     await this.server.post(`/question/${id}/${answers ? "reply" : "reject"}`, { answers });
   }
 }

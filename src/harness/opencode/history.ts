@@ -1,13 +1,23 @@
 import * as z from "zod/mini";
+import { RelayError } from "../../system/errors.ts";
 import type { Message, SessionTurn } from "../events.ts";
 import type { Handoff } from "../harness.ts";
 import { callsOf, isOverflow, isOvertaken, outcomeOf, promptOf, replyOf } from "./mapping.ts";
-import { type Part, type Step, type StoredMessage, storedMessage } from "./protocol.ts";
+import { anyPart, lenient, type MessageInfo, messageInfo, type Part, type Step } from "./protocol.ts";
 import { read, type Server, sessionPath } from "./server.ts";
 
 const PAGE_SIZE = 20;
 /** The hidden message under which OpenCode files a `!` command. It is the user's own doing, and no turn's. */
 const SHELL_MARKER = "The following tool was executed by the user";
+
+const entry = z.object({ info: z.looseObject({ id: z.string() }), parts: z.array(z.unknown()) });
+
+type Source = Pick<Server, "get" | "session">;
+
+interface StoredMessage {
+  info: MessageInfo;
+  parts: Part[];
+}
 
 /** A prompt and all that followed from it, oldest first. */
 interface Exchange {
@@ -20,7 +30,7 @@ interface Exchange {
 
 /** A session's live turns, newest first. */
 export async function* turnsOf(
-  server: Server,
+  server: Source,
   session: string,
   onDamage: (problem: string) => void,
 ): AsyncGenerator<SessionTurn> {
@@ -46,7 +56,7 @@ export function handoffPart({ tag, text }: Handoff): object {
   return { type: "text", text, synthetic: true, metadata: { relayHandoff: tag } };
 }
 
-export async function holdsHandoff(server: Server, session: string, tag: string): Promise<boolean> {
+export async function holdsHandoff(server: Source, session: string, tag: string): Promise<boolean> {
   for await (const { parts } of messagesOf(server, session, () => {})) {
     if (parts.some((part) => part.type === "text" && part.metadata?.relayHandoff === tag)) return true;
   }
@@ -88,7 +98,7 @@ async function* exchangesOf(messages: AsyncIterable<StoredMessage>): AsyncGenera
 
 /** A session's messages, newest first, without those that are undone. */
 async function* messagesOf(
-  server: Server,
+  server: Source,
   session: string,
   onDamage: (problem: string) => void,
 ): AsyncGenerator<StoredMessage> {
@@ -97,21 +107,31 @@ async function* messagesOf(
   if (revert && (await server.get(sessionPath(session, `/message/${revert.messageID}`))).status === 404) {
     revert = undefined;
   }
+  const damaged = () => onDamage(`Part of OpenCode session ${session} has an unknown form, and was skipped.`);
   let cursor: string | null = null;
   do {
     const before: string = cursor ? `&before=${encodeURIComponent(cursor)}` : "";
     const response = await server.get(sessionPath(session, `/message?limit=${PAGE_SIZE}${before}`));
-    const page = await read(response, z.array(z.unknown()), `read session ${session}`);
-    for (const entry of page.reverse()) {
-      const message = storedMessage.safeParse(entry).data;
-      if (!message) onDamage(`A message of OpenCode session ${session} has an unknown form, and was skipped.`);
-      else if (!revert) yield message;
-      else if (message.info.id === revert.messageID) {
+    const page = await read(response, z.array(lenient(entry)), `read session ${session}`);
+    for (const stored of page.reverse()) {
+      const message = parseMessage(stored, damaged);
+      if (!revert) {
+        if (message) yield message;
+      } else if (stored?.info.id === revert.messageID) {
         const { partID } = revert;
         revert = undefined;
-        if (partID) yield { ...message, parts: message.parts.filter(({ id }) => id < partID) };
+        if (message && partID) yield { ...message, parts: message.parts.filter(({ id }) => id < partID) };
       }
     }
     cursor = response.headers.get("x-next-cursor");
   } while (cursor);
+  // To end here would say that every turn was undone.
+  if (revert) throw new RelayError(`OpenCode session ${session} changed while Relay read it.`, "Try again.");
+}
+
+function parseMessage(stored: z.infer<typeof entry> | undefined, onDamage: () => void): StoredMessage | undefined {
+  const info = messageInfo.safeParse(stored?.info).data;
+  const parts = stored?.parts.map((part) => anyPart.safeParse(part)) ?? [];
+  if (!info || parts.some(({ success }) => !success)) onDamage();
+  return info && { info, parts: parts.flatMap(({ data }) => data ?? []) };
 }

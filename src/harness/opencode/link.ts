@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Socket } from "bun";
-import { within } from "../../system/abort.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { CSI } from "../../terminal/sequences.ts";
 import type { HostOptions } from "../harness.ts";
@@ -12,7 +11,6 @@ import { tuiConfigWith } from "./tui-config.ts";
 
 /** How long after the TUI has connected to the server its plugin may take, before typing is let through without it. */
 const PLUGIN_PATIENCE_MS = 20_000;
-const INSPECTION_PATIENCE_MS = 2000;
 /** OpenCode ignores a change of size that is undone sooner. */
 const RESIZE_HOLD_MS = 150;
 
@@ -28,10 +26,11 @@ export class PluginLink {
   private readonly inspections: ((inspection: Inspection | undefined) => void)[] = [];
   private readonly questions = new Map<string, (isYes: boolean) => void>();
   private overdue: Timer | undefined;
+  private isOpen = false;
 
   constructor(
     { scope, directory, pty }: HostOptions,
-    private readonly onReport: (report: Report) => void,
+    private readonly onReport: (report: Report | { type: "overdue" }) => void,
   ) {
     this.pty = pty;
     const folder = launchFolder(scope);
@@ -44,7 +43,12 @@ export class PluginLink {
 
     const listener = Bun.listen({
       unix: socket,
-      socket: { open: (opened) => this.accept(opened), drain: () => this.flush(), data: (_, data) => this.read(data) },
+      socket: {
+        open: (opened) => this.accept(opened),
+        drain: () => this.flush(),
+        data: (_, data) => this.read(data),
+        close: (closed) => this.forget(closed),
+      },
     });
     scope.defer(() => {
       clearTimeout(this.overdue);
@@ -60,27 +64,27 @@ export class PluginLink {
 
   /** The TUI is about to load its plugins. */
   expect(): void {
-    if (this.socket) return;
-    this.overdue ??= setTimeout(() => this.onReport({ type: "phase", phase: "dialog" }), PLUGIN_PATIENCE_MS);
+    this.overdue ??= setTimeout(() => this.onReport({ type: "overdue" }), PLUGIN_PATIENCE_MS);
   }
 
   repaint(): void {
     this.pty.transform = (output) => output;
-    if (this.socket) this.send({ type: "repaint" });
+    if (this.isOpen) this.send({ type: "repaint" });
     else this.repaintByResizing();
   }
 
+  /** Waits however slow the TUI is: a guess at its agent could run a prompt for Plan with the powers of Build. */
   async inspect(): Promise<Inspection | undefined> {
-    if (!this.socket) return undefined;
+    if (!this.isOpen) return undefined;
     const { promise, resolve } = Promise.withResolvers<Inspection | undefined>();
     this.inspections.push(resolve);
     this.send({ type: "inspect" });
-    return within(INSPECTION_PATIENCE_MS, promise);
+    return promise;
   }
 
   /** Opens a dialog in the TUI. */
   async confirm(question: string, signal: AbortSignal): Promise<boolean> {
-    if (!this.socket) return false;
+    if (!this.isOpen) return false;
     // Only the TUI learns the id, so no command of the agent's can answer in its place.
     const id = crypto.randomUUID();
     const { promise, resolve } = Promise.withResolvers<boolean>();
@@ -100,9 +104,15 @@ export class PluginLink {
 
   private accept(socket: Socket): void {
     if (this.socket) return void socket.terminate();
-    clearTimeout(this.overdue);
     this.socket = socket;
+    this.isOpen = true;
     this.flush();
+  }
+
+  private forget(socket: Socket): void {
+    if (socket !== this.socket) return;
+    this.isOpen = false;
+    for (const resolve of this.inspections.splice(0)) resolve(undefined);
   }
 
   private flush(): void {
@@ -117,6 +127,7 @@ export class PluginLink {
   }
 
   private receive(message: Report | undefined): void {
+    if (message?.type === "phase") clearTimeout(this.overdue);
     if (message?.type === "inspection") this.inspections.shift()?.(message);
     else if (message?.type === "answer") this.questions.get(message.id)?.(message.isYes);
     else if (message?.type === "cannot-repaint") {

@@ -60,7 +60,7 @@ export class LiveTurns {
   onPart(part: Part): void {
     if (part.messageID === this.arriving?.info.id) this.arriving.parts.push(part);
     const turn = this.owners.get(part.messageID);
-    if (!turn || part.messageID !== turn.step?.id || this.reported.has(part.id)) return;
+    if (!turn || !this.isOpen(turn.id) || part.messageID !== turn.step?.id || this.reported.has(part.id)) return;
     if (part.type === "text" && !part.time?.end) {
       this.streaming.add(part.id);
       return;

@@ -3,6 +3,11 @@ import { RelayError } from "../../system/errors.ts";
 
 // The fields that Relay uses of what `opencode serve` documents at `GET /doc`.
 
+/** A field that Relay can do without. In an unknown form it counts as absent, and the rest is still read. */
+export function lenient<Schema extends z.ZodMiniType>(schema: Schema) {
+  return z.catch(z.optional(schema), undefined as z.infer<z.ZodMiniOptional<Schema>>);
+}
+
 export const model = z.object({ providerID: z.string(), modelID: z.string() });
 
 /** Who answers a prompt. OpenCode takes a missing model from the session, but not a missing agent or variant. */
@@ -15,23 +20,23 @@ export const sessionInfo = z.object({
   directory: z.string(),
   /** Set on a sub-agent's session. */
   parentID: z.optional(z.string()),
-  agent: z.optional(z.string()),
-  model: z.optional(z.object({ providerID: z.string(), id: z.string(), variant: z.optional(z.string()) })),
+  agent: lenient(z.string()),
+  model: lenient(z.object({ providerID: z.string(), id: z.string(), variant: lenient(z.string()) })),
   /** These win over the agent's. */
-  permission: z.optional(rules),
+  permission: lenient(rules),
   /** Where `/undo` stands. What follows stays listed until the next prompt deletes it. */
   revert: z.optional(z.object({ messageID: z.string(), partID: z.optional(z.string()) })),
 });
 
 const failure = z.object({
-  name: z.string(),
-  data: z.optional(z.object({ message: z.optional(z.string()), statusCode: z.optional(z.number()) })),
+  name: z.catch(z.string(), "an error"),
+  data: lenient(z.object({ message: lenient(z.string()), statusCode: lenient(z.number()) })),
 });
 
 const messageBase = {
   id: z.string(),
   sessionID: z.string(),
-  time: z.object({ created: z.number(), completed: z.optional(z.number()) }),
+  time: z.object({ created: z.number(), completed: lenient(z.number()) }),
 };
 
 /** One request to the model, and the tools that it called. */
@@ -41,30 +46,29 @@ const step = z.object({
   parentID: z.string(),
   ...model.shape,
   /** Set on a compaction's summary. */
-  summary: z.optional(z.boolean()),
-  finish: z.optional(z.string()),
-  error: z.optional(failure),
+  summary: lenient(z.boolean()),
+  finish: lenient(z.string()),
+  error: lenient(failure),
 });
 
-const messageInfo = z.discriminatedUnion("role", [z.object({ ...messageBase, role: z.literal("user") }), step]);
+export const messageInfo = z.discriminatedUnion("role", [z.object({ ...messageBase, role: z.literal("user") }), step]);
 
 const partBase = { id: z.string(), sessionID: z.string(), messageID: z.string() };
-const freeForm = z.optional(z.record(z.string(), z.unknown()));
+const freeForm = lenient(z.record(z.string(), z.unknown()));
 
-/** There are other kinds, which Relay passes over. */
-export const part = z.discriminatedUnion("type", [
+const part = z.discriminatedUnion("type", [
   z.object({
     ...partBase,
     type: z.literal("text"),
     text: z.string(),
     /** For the model alone. */
-    synthetic: z.optional(z.boolean()),
+    synthetic: lenient(z.boolean()),
     /** For the user alone. */
-    ignored: z.optional(z.boolean()),
-    time: z.optional(z.object({ end: z.optional(z.number()) })),
+    ignored: lenient(z.boolean()),
+    time: lenient(z.object({ end: lenient(z.number()) })),
     metadata: freeForm,
   }),
-  z.object({ ...partBase, type: z.literal("file"), mime: z.string(), filename: z.optional(z.string()) }),
+  z.object({ ...partBase, type: z.literal("file"), mime: z.string(), filename: lenient(z.string()) }),
   z.object({
     ...partBase,
     type: z.literal("tool"),
@@ -73,28 +77,30 @@ export const part = z.discriminatedUnion("type", [
       status: z.string(),
       input: freeForm,
       metadata: freeForm,
-      output: z.optional(z.string()),
-      error: z.optional(z.string()),
+      output: lenient(z.string()),
+      error: lenient(z.string()),
     }),
   }),
   z.object({ ...partBase, type: z.literal("patch"), files: z.array(z.string()) }),
   z.object({ ...partBase, type: z.literal("subtask"), prompt: z.string() }),
-  z.object({ ...partBase, type: z.literal("compaction"), overflow: z.optional(z.boolean()) }),
+  z.object({ ...partBase, type: z.literal("compaction"), overflow: lenient(z.boolean()) }),
 ]);
 
-export const storedMessage = z.object({
-  info: messageInfo,
-  parts: z.pipe(
-    z.array(z.unknown()),
-    z.transform((parts) => parts.flatMap((each) => part.safeParse(each).data ?? [])),
+const KINDS = part.def.options.flatMap((kind) => kind.shape.type.def.values);
+/** Gives nothing for the many kinds that Relay passes over, and fails for a known kind in an unknown form. */
+export const anyPart = z.union([
+  part,
+  z.pipe(
+    z.object({ type: z.string().check(z.refine((type) => !KINDS.some((kind) => kind === type))) }),
+    z.transform(() => undefined),
   ),
-});
+]);
 
 const ask = { id: z.string(), sessionID: z.string() };
 const question = z.object({
   question: z.string(),
-  options: z.array(z.object({ label: z.string(), description: z.optional(z.string()) })),
-  multiple: z.optional(z.boolean()),
+  options: z.array(z.object({ label: z.string(), description: lenient(z.string()) })),
+  multiple: lenient(z.boolean()),
 });
 const answer = z.object({ requestID: z.string() });
 
@@ -102,17 +108,18 @@ const events = {
   "session.updated": z.object({ sessionID: z.string() }),
   "session.status": z.object({
     sessionID: z.string(),
-    status: z.object({ type: z.string(), next: z.optional(z.number()) }),
+    status: z.object({ type: z.string(), next: lenient(z.number()) }),
   }),
-  "session.error": z.object({ sessionID: z.string(), error: failure }),
+  "session.error": z.object({ sessionID: lenient(z.string()), error: lenient(failure) }),
   "message.updated": z.object({ info: messageInfo }),
-  "message.part.updated": z.object({ part }),
+  "message.part.updated": z.object({ part: anyPart }),
   "message.part.delta": z.object({ sessionID: z.string(), partID: z.string(), delta: z.string() }),
-  "permission.asked": z.object({ ...ask, permission: z.string(), patterns: z.array(z.string()) }),
+  "permission.asked": z.object({ ...ask, permission: lenient(z.string()), patterns: lenient(z.array(z.string())) }),
   "permission.replied": answer,
-  "question.asked": z.object({ ...ask, questions: z.optional(z.array(question)) }),
+  "question.asked": z.object({ ...ask, questions: lenient(z.array(question)) }),
   "question.replied": answer,
   "question.rejected": answer,
+  "server.heartbeat": z.object({}),
   "server.instance.disposed": z.object({}),
 };
 
@@ -123,7 +130,6 @@ export type Failure = z.infer<typeof failure>;
 export type Step = z.infer<typeof step>;
 export type MessageInfo = z.infer<typeof messageInfo>;
 export type Part = z.infer<typeof part>;
-export type StoredMessage = z.infer<typeof storedMessage>;
 export type Model = z.infer<typeof model>;
 export type Selection = z.infer<typeof selection>;
 export type Rule = z.infer<typeof rules>[number];
@@ -152,13 +158,14 @@ export function typeOfEvent(line: string): string | undefined {
 }
 
 /** Reads one line of the event stream. Gives nothing for an event that is unknown or malformed. */
-export function parseEvent(line: string): ServerEvent | undefined {
+export function parseEvent(line: string, onMalformed?: (type: string) => void): ServerEvent | undefined {
   const type = typeOfEvent(line) ?? "";
   if (!Object.hasOwn(events, type)) return undefined;
   try {
     const { properties } = JSON.parse(line.slice("data:".length)).payload;
     return { type, ...events[type as keyof Events].parse(properties) } as ServerEvent;
   } catch {
+    onMalformed?.(type);
     return undefined;
   }
 }

@@ -1,21 +1,19 @@
 import * as z from "zod/mini";
-import { model, parseModel, type Selection } from "./protocol.ts";
+import { lenient, model, parseModel, type Selection } from "./protocol.ts";
 
-/** The fields of all the requests that set a session to work. */
-const workBody = z.partial(
-  z.object({
-    agent: z.string(),
-    model: z.union([model, z.pipe(z.string(), z.transform(parseModel))]),
-    variant: z.string(),
-    noReply: z.boolean(),
-    parts: z.array(
-      z.looseObject({ type: z.string(), text: z.optional(z.string()), synthetic: z.optional(z.boolean()) }),
-    ),
-    command: z.string(),
-    arguments: z.string(),
-    ...model.shape,
-  }),
-);
+const text = lenient(z.string());
+/** The fields of all the requests that set a session to work. Whether they are right is for the server to say. */
+const workBody = z.object({
+  agent: text,
+  model: lenient(z.union([model, z.pipe(z.string().check(z.regex(/^[^/]+\/.+$/)), z.transform(parseModel))])),
+  variant: text,
+  noReply: lenient(z.boolean()),
+  parts: lenient(z.array(z.looseObject({ type: z.string(), text, synthetic: lenient(z.boolean()) }))),
+  command: text,
+  arguments: text,
+  providerID: text,
+  modelID: text,
+});
 
 export const WORK_ACTIONS = ["message", "prompt_async", "command", "shell", "summarize", "init"];
 
@@ -31,13 +29,13 @@ export interface WorkRequest {
   prepend: ((parts: object[]) => string) | undefined;
 }
 
-export function parseWorkRequest(action: string, text: string): WorkRequest {
-  const original = JSON.parse(text);
+export function parseWorkRequest(action: string, json: string): WorkRequest {
+  const original = JSON.parse(json);
   const { agent, variant, providerID, modelID, ...body } = workBody.parse(original);
-  const isPrompt = action === "message" || action === "prompt_async";
+  const isPrompt = (action === "message" || action === "prompt_async") && body.parts;
   const words = body.parts?.flatMap((part) => (part.synthetic ? [] : (part.text ?? []))).join("\n");
   const commands: Record<string, string> = {
-    command: `/${body.command} ${body.arguments}`.trim(),
+    command: `/${body.command} ${body.arguments ?? ""}`.trim(),
     shell: `!${body.command}`,
     summarize: "/compact",
   };

@@ -4,7 +4,8 @@ import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
 import type { LaunchOptions } from "../harness.ts";
 import { SessionUnavailable } from "../unavailable.ts";
-import { Claim } from "./presence.ts";
+import { Claim } from "./claims.ts";
+import { refuseIfOpen } from "./presence.ts";
 import { type SessionInfo, sessionInfo } from "./protocol.ts";
 
 export const LOOPBACK = "127.0.0.1";
@@ -73,6 +74,12 @@ export class Server {
     return read(response, sessionInfo, `read session ${id}`);
   }
 
+  /** Makes this the session that other Relays leave alone, unless it is open elsewhere. */
+  take(session: string): void {
+    refuseIfOpen(session);
+    this.claim.hold(session);
+  }
+
   private async readAddress(stdout: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<void> {
     for await (const line of linesOf(stdout)) {
       const origin = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
@@ -111,10 +118,17 @@ export async function refusal(response: Response, action: string): Promise<Relay
   return new RelayError(`OpenCode rejects ${path}${faults ? ` (${faults})` : ""}.`, "Correct that file.");
 }
 
-/** Given port 0, OpenCode takes 4096, where the user's own tools expect the user's own server. */
+/**
+ * Given port 0, OpenCode takes 4096, where the user's own tools expect the user's own server. It needs seconds to take
+ * another, so this one is below those that the system hands out meanwhile.
+ */
 function freePort(): number {
-  const probe = Bun.listen({ hostname: LOOPBACK, port: 0, socket: { data() {} } });
-  const { port } = probe;
-  probe.stop(true);
-  return port;
+  const port = 10_000 + Math.floor(Math.random() * 22_000);
+  try {
+    Bun.listen({ hostname: LOOPBACK, port, socket: { data() {} } }).stop(true);
+    return port;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") return freePort();
+    throw error;
+  }
 }

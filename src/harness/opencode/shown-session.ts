@@ -32,12 +32,12 @@ export class ShownSession {
 
   /** Takes a session that Relay has just created. */
   begin(id: string): string {
-    this.server.claim.take(id);
+    this.server.take(id);
     this.id = id;
     return id;
   }
 
-  expect(id: string): void {
+  expect(id: string | undefined): void {
     this.fresh = id;
   }
 
@@ -62,7 +62,7 @@ export class ShownSession {
     if (id === this.id) return;
     if (id === undefined) {
       this.id = undefined;
-      this.server.claim.release();
+      this.server.claim.hold(undefined);
       this.emit({ type: "session-cleared" });
     } else if (id === fresh && this.id === undefined) this.begin(id);
     else {

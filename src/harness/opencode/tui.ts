@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { orAbort, within } from "../../system/abort.ts";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import type { HostOptions, Permissions, SubmitOptions, Tui } from "../harness.ts";
 import { Refusal } from "../refusal.ts";
@@ -13,6 +14,9 @@ import { parseWorkRequest, WORK_ACTIONS, type WorkRequest } from "./request.ts";
 import { read, sessionPath } from "./server.ts";
 import { ShownSession } from "./shown-session.ts";
 
+/** After this, Relay goes by the keys that were typed. */
+const DRAFT_PATIENCE_MS = 2000;
+
 export function host(options: HostOptions): Tui {
   if (/^(1|true)$/i.test(process.env.OPENCODE_PURE ?? "")) {
     throw new RelayError("OPENCODE_PURE keeps OpenCode from loading Relay's plugin.", "Unset it, and try again.");
@@ -26,6 +30,7 @@ class OpenCodeTui extends BackEnd implements Tui {
   private readonly shown: ShownSession;
   /** The prompts that wait at the gate. */
   private readonly waiting = new Map<AbortController, string>();
+  private readonly warnings = new Set<string>();
 
   constructor(
     options: HostOptions,
@@ -52,7 +57,7 @@ class OpenCodeTui extends BackEnd implements Tui {
   }
 
   async draft(): Promise<string | undefined> {
-    return (await this.plugin.inspect())?.draft;
+    return (await within(DRAFT_PATIENCE_MS, this.plugin.inspect()))?.draft;
   }
 
   async permissions(): Promise<Permissions> {
@@ -60,7 +65,7 @@ class OpenCodeTui extends BackEnd implements Tui {
     return permissionsOf(this.server, { session: this.shown.id, agent: selection?.agent, isAuto });
   }
 
-  async submit(text: string, { signal, isInbound }: SubmitOptions = {}): Promise<void> {
+  async submit(text: string, { signal = new AbortController().signal, isInbound }: SubmitOptions = {}): Promise<void> {
     const session = this.shown.id ?? this.shown.begin(await this.createSession());
     this.plugin.send({ type: "show", session });
     const handoff: object[] = [];
@@ -73,7 +78,7 @@ class OpenCodeTui extends BackEnd implements Tui {
         const problem = `OpenCode session ${session} has undone messages, which a new one would delete.`;
         throw new Refusal("pending", problem, "Settle them in OpenCode, or use --fork.");
       }
-      const chosen = this.shown.id === session ? (await this.plugin.inspect())?.selection : undefined;
+      const chosen = this.shown.id === session ? (await orAbort(this.plugin.inspect(), signal))?.selection : undefined;
       selection = chosen ?? selectionOf(info);
       handoff.push(...(await this.passGate({ session, signal })));
     } while (this.activity.workingSessions.includes(session));
@@ -86,15 +91,28 @@ class OpenCodeTui extends BackEnd implements Tui {
 
   protected onLine(line: string): void {
     // The TUI shows the stream, and Relay needs only the whole reply.
-    const event = typeOfEvent(line) === "message.part.delta" ? undefined : parseEvent(line);
+    if (typeOfEvent(line) === "message.part.delta") return;
+    const event = parseEvent(line, (type) => this.warn(`OpenCode sent ${type} in a new form, so turns may not cross.`));
     if (event) this.activity.handle(event);
   }
 
-  private onReport(report: Report): void {
+  /** Tells once of something that is lost. It goes by the server, since the plugin may be what has failed. */
+  private warn(problem: string): void {
+    if (this.warnings.has(problem)) return;
+    this.warnings.add(problem);
+    const toast = { title: "Relay", message: `${problem} Run \`relay doctor\`.`, variant: "warning" };
+    this.server.post("/tui/show-toast", toast).catch((error) => this.fail(error));
+  }
+
+  private onReport(report: Report | { type: "overdue" }): void {
     if (report.type === "route") this.shown.follow(report.session);
     else if (report.type === "cancel") for (const wait of this.waiting.keys()) wait.abort();
     else if (report.type === "refused") void this.fail(new RelayError(report.problem, report.nextStep));
-    else if (report.type === "phase") {
+    else if (report.type === "failed") this.warn(`Relay's plugin has failed (${report.cause}).`);
+    else if (report.type === "overdue") {
+      this.emit({ type: "startup", phase: "dialog" });
+      this.warn("Relay's plugin has not started. Until it does, there is no resuming, and no notices or arguments.");
+    } else if (report.type === "phase") {
       this.emit({ type: "startup", phase: report.phase });
       const { prompt } = this.args;
       if (report.phase === "ready" && prompt) this.submit(prompt).catch((error) => this.notice(messageOf(error)));
@@ -114,7 +132,7 @@ class OpenCodeTui extends BackEnd implements Tui {
     if (!response.ok) return response;
     if (path === "/session") {
       const created = await response.json();
-      this.shown.expect(sessionInfo.parse(created).id);
+      this.shown.expect(sessionInfo.safeParse(created).data?.id);
       return Response.json(created);
     }
     if (session && (action === "revert" || action === "unrevert")) this.emit({ type: "rewound", session });

@@ -89,6 +89,10 @@ describe("opencode engine", () => {
 
   test("gains an adapter's tools while it runs, under the user's approval and a person's yes", async () => {
     await addAdapter(rig, "mail", { tools: { ...MAIL.tools, list: { run: '"listed"' } } });
+    // Nothing but a request shows that OpenCode has fetched the new list.
+    await eventually(() =>
+      engine.run("any tools?").then(() => rig.model.turns().at(-1)?.tools.includes("relay_mail_list")),
+    );
     const result = async (prompt: string) => {
       expect(await engine.run(prompt)).toContainEqual({ type: "state", state: "needs-user" });
       return rig.model.turns().at(-1)?.toolResult;
@@ -136,8 +140,9 @@ describe("opencode engine", () => {
   });
 
   test("keeps the part of a reply that came before an interrupt", async () => {
+    const before = engine.events.length;
     await engine.call("submit", "cut short PAUSE:never");
-    await eventually(() => engine.events.at(-1)?.type === "text");
+    await eventually(() => engine.events.slice(before).some(({ type }) => type === "text"));
     await engine.call("interrupt");
     await engine.reaches("idle");
     expect(turnsIn(engine.events).at(-1)).toMatchObject({
@@ -176,8 +181,9 @@ describe("opencode engine", () => {
     const { project } = rig;
     const first = session();
     await engine.call("use");
-    const ending = (await engine.run("another", { model: "scripted/scripted" })).at(-2);
-    expect(ending).toMatchObject({ type: "turn-ended", model: "scripted/scripted" });
+    const events = await engine.run("another", { model: "scripted/scripted" });
+    expect(events).toContainEqual(expect.objectContaining({ type: "turn-ended", model: "scripted/scripted" }));
+    await engine.titled();
     expect(await engine.call("models")).toMatchObject([
       { id: "scripted/scripted", isDefault: false },
       { id: "scripted/other", isDefault: true },

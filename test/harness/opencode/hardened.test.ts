@@ -67,6 +67,7 @@ describe("opencode hardened", () => {
     control = new Remote(rig);
     await control.call("connect", {});
     await control.run("MARK-old");
+    await control.titled();
     session = control.session;
     database = new Database(join(rig.home, ".local/share/opencode/opencode.db"));
     database.run("PRAGMA busy_timeout = 10000");

@@ -55,6 +55,11 @@ export class Remote {
     await eventually(() => this.events.findLast((event) => event.type === "state")?.state === state);
   }
 
+  /** OpenCode names a session beside its first turn, and writes all of its row again when it has the name. */
+  async titled(): Promise<void> {
+    await eventually(async () => (await this.call("find", this.session))[0]?.title.startsWith("Scripted aside"));
+  }
+
   /** Runs a prompt to its end, and gives the events that it caused. */
   async run(prompt: string, options: SubmitOptions = {}): Promise<HarnessEvent[]> {
     const before = this.events.length;

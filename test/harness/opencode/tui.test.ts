@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { addAdapter } from "../../adapter/fixture.ts";
@@ -7,6 +7,14 @@ import { eventually, READY, Rig, type Terminal } from "../../rig/index.ts";
 import { GATEWAY, MAIL, Remote } from "./remote.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==";
+/** Freezes the TUI as it first shows a session, as a loaded machine does, and leaves a file to say so. */
+const STALLING_PLUGIN = `import { createEffect } from "solid-js";
+  let stalls = 0;
+  export default { id: "stall", async tui(api) { createEffect(() => {
+    if (api.route.current.name !== "session" || stalls++) return;
+    require("node:fs").writeFileSync(import.meta.dir + "/stalled", "");
+    Bun.sleepSync(2500);
+  }) } }`;
 const harnesses = ["codex", "opencode"] as const;
 
 async function switchTo(terminal: Terminal, harness: (typeof harnesses)[number]): Promise<void> {
@@ -24,130 +32,166 @@ async function ask(
   await terminal.waitForGone(/esc (to )?interrupt/);
 }
 
-test("opencode takes the arguments that attach lacks, mentions attachments, and stays in its task under a sub-agent", async () => {
-  const config = { provider: { scripted: { models: { other: {} } } }, permission: { bash: "ask" } };
-  await using rig = await Rig.create({ config: { opencode: config }, env: { HTTP_PROXY: "http://127.0.0.1:9" } });
-  const folder = join(rig.home, "mine");
-  mkdirSync(folder);
-  writeFileSync(
-    join(folder, "tui.jsonc"),
-    '{ // Mine\n "plugin": ["./mark.js"], "keybinds": { "agent_cycle": "f2" }, }',
-  );
-  const mark = `export default { id: "mark", tui: () => Bun.write(${JSON.stringify(join(folder, "loaded"))}, "") }`;
-  writeFileSync(join(folder, "mark.js"), mark);
-  const env = { OPENCODE_TUI_CONFIG: join(folder, "tui.jsonc") };
-  const args = ["--agent", "plan", "--model", "scripted/other", "--prompt", "first words"];
+// The tests of a group continue one another, since each launch takes seconds.
+describe("opencode with arguments", () => {
+  let rig: Rig;
+  let first: Terminal;
 
-  const first = rig.terminal(["relay", "opencode", "--", ...args], { env });
-  await first.waitFor("echo first words");
-  await first.waitFor("f2 agents");
-  await first.waitFor(/▣ +Plan · other · \d/);
-  expect(existsSync(join(folder, "loaded"))).toBe(true);
-  expect(rig.processes(/opencode(\.exe)? (attach|serve) .*first words/)).toEqual([]);
+  beforeAll(async () => {
+    const config = { provider: { scripted: { models: { other: {} } } }, permission: { bash: "ask" } };
+    rig = await Rig.create({ config: { opencode: config }, env: { HTTP_PROXY: "http://127.0.0.1:9" } });
+  });
+  afterAll(() => rig[Symbol.asyncDispose]());
 
-  const proxy = /http:\S+/.exec(rig.processes(opencode.processes.tui)[0]?.command ?? "")?.[0];
-  const guess = { authorization: `Basic ${btoa("opencode:guess")}` };
-  for (const path of ["/session", "/global/event"]) {
-    for (const headers of [{}, guess]) expect((await fetch(proxy + path, { headers, proxy: false })).status).toBe(401);
-  }
+  test("takes an agent, a model and a prompt however slow its TUI, beside the user's keys and plugins", async () => {
+    const folder = join(rig.home, "mine");
+    mkdirSync(folder);
+    writeFileSync(
+      join(folder, "tui.jsonc"),
+      '{ // Mine\n "plugin": ["./stall.js"], "keybinds": { "agent_cycle": "f2" }, }',
+    );
+    writeFileSync(join(folder, "stall.js"), STALLING_PLUGIN);
+    const env = { OPENCODE_TUI_CONFIG: join(folder, "tui.jsonc") };
+    const args = ["--agent", "plan", "--model", "scripted/other", "--prompt", "first words HOLD:first"];
 
-  writeFileSync(join(rig.project, "photo.png"), Buffer.from(PIXEL, "base64"));
-  first.paste(join(rig.project, "photo.png"));
-  await first.waitFor("[Image 1]");
-  await ask(first, "MARK-photo", /first words[\s\S]*▣[\s\S]*MARK-photo[\s\S]*▣/);
-  const task = { description: "Look", prompt: "inner work", subagent_type: "explore" };
-  await ask(first, `CALL:task ${JSON.stringify(task)}`, "tool finished");
-  first.press("ctrl+x", "down");
-  await first.waitFor("echo inner work");
-  first.press("up");
-  await first.waitFor("tool finished");
-  await ask(first, "MARK-after");
-  await opencode.quit(first);
-  await first.exited;
-  const { stdout: history } = await rig.run(["relay", "history"]);
-  expect(history).toMatch(/MARK-photo[\s\S]*MARK-after/);
-  expect(history).toContain("photo.png");
-  expect(history).not.toContain("echo inner work");
+    first = rig.terminal(["relay", "opencode", "--", ...args], { env });
+    await rig.model.waitFor("HOLD:first");
+    // The first reply puts a count of tokens in the place of this hint.
+    await first.waitFor("f2 agents");
+    rig.model.release("first");
+    await first.waitFor(/echo first words[\s\S]*▣ +Plan · other · \d/);
+    await first.waitForGone("esc interrupt");
+    expect(existsSync(join(folder, "stalled"))).toBe(true);
+    expect(rig.processes(/opencode(\.exe)? (attach|serve) .*first words/)).toEqual([]);
+  });
 
-  // A resumed session keeps its agent, and the argument wins over its model.
-  const again = ["-c", "--fork", "--auto", "-m", "scripted/scripted", "--prompt", "RUN:`touch unasked`"];
-  const second = rig.terminal(["relay", "opencode", "--", ...again]);
-  await second.waitFor(/MARK-after[\s\S]*tool finished[\s\S]*▣ +Plan · scripted · \d/);
-  expect(existsSync(join(rig.project, "unasked"))).toBe(true);
-  expect(await new Remote(rig).call("sessions")).toMatchObject([
-    { title: expect.stringContaining("fork"), presence: "open" },
-    { presence: expect.not.stringMatching("open") },
-  ]);
-  await opencode.quit(second);
-  await second.exited;
+  test("lets nobody through its proxy without the password", async () => {
+    const proxy = /http:\S+/.exec(rig.processes(opencode.processes.tui)[0]?.command ?? "")?.[0];
+    const guess = { authorization: `Basic ${btoa("opencode:guess")}` };
+    for (const path of ["/session", "/global/event"]) {
+      for (const headers of [{}, guess])
+        expect((await fetch(proxy + path, { headers, proxy: false })).status).toBe(401);
+    }
+  });
 
-  await rig.terminal(["relay", "opencode", "--", "--agent", "nobody"]).waitFor('no primary agent called "nobody"');
+  test("mentions attachments, and stays in its task under a sub-agent", async () => {
+    writeFileSync(join(rig.project, "photo.png"), Buffer.from(PIXEL, "base64"));
+    first.paste(join(rig.project, "photo.png"));
+    await first.waitFor("[Image 1]");
+    await ask(first, "MARK-photo", /first words[\s\S]*▣[\s\S]*MARK-photo[\s\S]*▣/);
+    const task = { description: "Look", prompt: "inner work", subagent_type: "explore" };
+    await ask(first, `CALL:task ${JSON.stringify(task)}`, "tool finished");
+    first.press("ctrl+x", "down");
+    await first.waitFor("echo inner work");
+    first.press("up");
+    await first.waitFor("tool finished");
+    await ask(first, "MARK-after");
+    await opencode.quit(first);
+    await first.exited;
+    const { stdout: history } = await rig.run(["relay", "history"]);
+    expect(history).toMatch(/MARK-photo[\s\S]*MARK-after/);
+    expect(history).toContain("photo.png");
+    expect(history).not.toContain("echo inner work");
+  });
+
+  test("forks the last session, and approves by itself", async () => {
+    // A resumed session keeps its agent, and the argument wins over its model.
+    const again = ["-c", "--fork", "--auto", "-m", "scripted/scripted", "--prompt", "RUN:`touch unasked`"];
+    const second = rig.terminal(["relay", "opencode", "--", ...again]);
+    await second.waitFor(/MARK-after[\s\S]*tool finished[\s\S]*▣ +Plan · scripted · \d/);
+    expect(existsSync(join(rig.project, "unasked"))).toBe(true);
+    expect(await new Remote(rig).call("sessions")).toMatchObject([
+      { title: expect.stringContaining("fork"), presence: "open" },
+      { presence: expect.not.stringMatching("open") },
+    ]);
+    await opencode.quit(second);
+    await second.exited;
+  });
+
+  test("refuses an agent that it does not have", async () => {
+    await rig.terminal(["relay", "opencode", "--", "--agent", "nobody"]).waitFor('no primary agent called "nobody"');
+  });
 });
 
-test("opencode gates commands, the shell and compaction, follows /undo and /redo, and repaints a dialog and an editor", async () => {
-  const command = { greet: { description: "Say hello", template: "Greet $ARGUMENTS" } };
-  await using rig = await Rig.create({ harnesses, config: { opencode: { command } } });
-  const editor = join(rig.bin, "editor");
-  const script = `draw() { printf '\\033[2J\\033[HEditing'; }; trap draw WINCH; draw; head -n 1 <&0 & until wait; do :; done`;
-  writeFileSync(editor, `#!/bin/bash\nprintf '\\033[?1049h'; ${script}; printf '\\033[?1049l'\n`, { mode: 0o700 });
-  const terminal = rig.terminal(["relay", "opencode"], { env: { EDITOR: editor } });
-  await terminal.waitFor(READY.opencode);
-  await ask(terminal, "MARK-first");
-  await switchTo(terminal, "codex");
-  await terminal.submit("MARK-codex HOLD:codex");
-  await rig.model.waitFor("HOLD:codex");
-  await switchTo(terminal, "opencode");
+describe("opencode beside codex", () => {
+  let rig: Rig;
+  let terminal: Terminal;
 
-  await runCommand(terminal, "/compact", "Compact session");
-  await terminal.waitFor("Waiting for Codex · esc to cancel · /compact");
-  await opencode.interrupt(terminal);
-  terminal.type("!");
-  await terminal.waitFor("Shell");
-  await terminal.submit("touch ran");
-  await terminal.waitFor("esc to cancel · !touch ran");
-  await opencode.interrupt(terminal);
+  beforeAll(async () => {
+    const command = { greet: { description: "Say hello", template: "Greet $ARGUMENTS" } };
+    rig = await Rig.create({ harnesses, config: { opencode: { command } } });
+    const editor = join(rig.bin, "editor");
+    const script = `draw() { printf '\\033[2J\\033[HEditing'; }; trap draw WINCH; draw; head -n 1 <&0 & until wait; do :; done`;
+    writeFileSync(editor, `#!/bin/bash\nprintf '\\033[?1049h'; ${script}; printf '\\033[?1049l'\n`, { mode: 0o700 });
+    terminal = rig.terminal(["relay", "opencode"], { env: { EDITOR: editor } });
+  });
+  afterAll(() => rig[Symbol.asyncDispose]());
 
-  terminal.press("tab");
-  await terminal.submit("/greet everyone");
-  await terminal.waitFor("esc to cancel · /greet everyone");
-  terminal.press("escape");
-  await terminal.waitFor(/┃ +\/greet everyone/);
-  terminal.press("enter");
-  await terminal.waitFor("esc to cancel · /greet everyone");
-  rig.model.release("codex");
-  await terminal.waitFor(/echo greet everyone[\s\S]*▣ +Plan · scripted · \d/);
-  expect(rig.model.turns("opencode").map(({ handoffs }) => handoffs.length)).toEqual([0, 1]);
-  expect(terminal.screen()).not.toContain("Compaction");
-  expect(existsSync(join(rig.project, "ran"))).toBe(false);
+  test("gates compaction, the shell and commands", async () => {
+    await terminal.waitFor(READY.opencode);
+    await ask(terminal, "MARK-first");
+    await switchTo(terminal, "codex");
+    await terminal.submit("MARK-codex HOLD:codex");
+    await rig.model.waitFor("HOLD:codex");
+    await switchTo(terminal, "opencode");
 
-  await ask(terminal, "MARK-undone");
-  await opencode.rewind(terminal);
-  await switchTo(terminal, "codex");
-  await ask(terminal, "RECALL", "recalled [first codex]");
-  await switchTo(terminal, "opencode");
-  await runCommand(terminal, "/redo", "Redo");
-  await terminal.waitForGone("reverted");
-  await switchTo(terminal, "codex");
-  await ask(terminal, "RECALL again", "recalled [first codex undone]");
-  await switchTo(terminal, "opencode");
+    await runCommand(terminal, "/compact", "Compact session");
+    await terminal.waitFor("Waiting for Codex · esc to cancel · /compact");
+    await opencode.interrupt(terminal);
+    terminal.type("!");
+    await terminal.waitFor("Shell");
+    await terminal.submit("touch ran");
+    await terminal.waitFor("esc to cancel · !touch ran");
+    await opencode.interrupt(terminal);
 
-  await runCommand(terminal, "/themes", "Switch theme");
-  await terminal.waitFor(/Themes +esc/);
-  await switchTo(terminal, "codex");
-  terminal.press("ctrl+q");
-  await terminal.waitFor(/Themes +esc/);
-  terminal.press("escape");
-  await terminal.waitForGone(/Themes +esc/);
+    terminal.press("tab");
+    await terminal.submit("/greet everyone");
+    await terminal.waitFor("esc to cancel · /greet everyone");
+    terminal.press("escape");
+    await terminal.waitFor(/┃ +\/greet everyone/);
+    terminal.press("enter");
+    await terminal.waitFor("esc to cancel · /greet everyone");
+    rig.model.release("codex");
+    await terminal.waitFor(/echo greet everyone[\s\S]*▣ +Plan · scripted · \d/);
+    expect(rig.model.turns("opencode").map(({ handoffs }) => handoffs.length)).toEqual([0, 1]);
+    expect(terminal.screen()).not.toContain("Compaction");
+    expect(existsSync(join(rig.project, "ran"))).toBe(false);
+  });
 
-  await runCommand(terminal, "/editor", "Open editor");
-  await terminal.waitFor("Editing");
-  await switchTo(terminal, "codex");
-  terminal.press("ctrl+q");
-  await terminal.waitFor("Editing");
-  terminal.type("typed");
-  expect(await terminal.waitFor("typed")).not.toContain("^[");
-  terminal.press("enter");
-  await terminal.waitFor(READY.opencode);
+  test("follows /undo and /redo", async () => {
+    await ask(terminal, "MARK-undone");
+    await opencode.rewind(terminal);
+    await switchTo(terminal, "codex");
+    await ask(terminal, "RECALL", "recalled [first codex]");
+    await switchTo(terminal, "opencode");
+    await runCommand(terminal, "/redo", "Redo");
+    await terminal.waitForGone("reverted");
+    await switchTo(terminal, "codex");
+    await ask(terminal, "RECALL again", "recalled [first codex undone]");
+    await switchTo(terminal, "opencode");
+  });
+
+  test("repaints a dialog", async () => {
+    await runCommand(terminal, "/themes", "Switch theme");
+    await terminal.waitFor(/Themes +esc/);
+    await switchTo(terminal, "codex");
+    terminal.press("ctrl+q");
+    await terminal.waitFor(/Themes +esc/);
+    terminal.press("escape");
+    await terminal.waitForGone(/Themes +esc/);
+  });
+
+  test("repaints an editor", async () => {
+    await runCommand(terminal, "/editor", "Open editor");
+    await terminal.waitFor("Editing");
+    await switchTo(terminal, "codex");
+    terminal.press("ctrl+q");
+    await terminal.waitFor("Editing");
+    terminal.type("typed");
+    expect(await terminal.waitFor("typed")).not.toContain("^[");
+    terminal.press("enter");
+    await terminal.waitFor(READY.opencode);
+  });
 });
 
 test("opencode without a provider shows its sign-in, which what was typed early does not answer", async () => {

@@ -55,7 +55,7 @@ class HardenedEngine extends OpenCodeEngine {
     const { selection } = this;
     const isOwnModel = !model || Bun.deepEquals(model, selection.model);
     if (!this.hardening.isFork) {
-      this.server.claim.take(session);
+      this.server.take(session);
       if (!isOwnModel && selection.model) this.borrow(session, model);
     }
     return isOwnModel ? selection : { agent: selection.agent, model };

@@ -43,6 +43,8 @@ export const report = z.discriminatedUnion("type", [
   z.object({ type: z.literal("cancel") }),
   z.object({ type: z.literal("answer"), id: z.string(), isYes: z.boolean() }),
   z.object({ type: z.literal("cannot-repaint") }),
+  /** An order has thrown, as it would in an OpenCode whose plugin API has changed. */
+  z.object({ type: z.literal("failed"), cause: z.string() }),
   /** An argument of the user's cannot take effect. */
   z.object({ type: z.literal("refused"), problem: z.string(), nextStep: z.string() }),
   inspection,

@@ -33,14 +33,26 @@ class Plugin {
     private readonly api: Api,
     private readonly socket: Socket,
   ) {
-    socket.on("error", () => this.started.resolve());
-    createInterface({ input: socket }).on("line", (line) => this.obey(JSON.parse(line)));
+    const lines = createInterface({ input: socket }).on("line", (line) => this.receive(JSON.parse(line)));
+    for (const source of [socket, lines]) source.addListener("error", () => this.started.resolve());
     api.renderer.on("focused_editor", () => this.hasFocus.set(api.renderer.currentFocusedEditor !== null));
     api.keymap.intercept("key", ({ event, consume }) => {
       if (event.name !== "escape" || this.waiting.get().length === 0 || api.ui.dialog.open) return;
       consume();
       this.report({ type: "cancel" });
     });
+  }
+
+  /** Whatever fails, nothing is left waiting: OpenCode for the start, or Relay for an answer. */
+  private receive(order: Order): void {
+    try {
+      this.obey(order);
+    } catch (error) {
+      if (order.type === "inspect") this.report({ type: "inspection" });
+      if (order.type === "repaint") this.report({ type: "cannot-repaint" });
+      this.report({ type: "failed", cause: `${order.type}: ${error}` });
+    }
+    if (order.type === "start") this.started.resolve();
   }
 
   private obey(order: Order): void {
@@ -64,7 +76,6 @@ class Plugin {
       return this.waitingLines();
     };
     this.api.slots.register({ slots: { app_bottom: () => untrack(mount) } });
-    this.started.resolve();
   }
 
   /** The plugin API gives neither the draft nor the chosen agent and model. A slot inherits the contexts that do. */
