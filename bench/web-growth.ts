@@ -50,15 +50,16 @@ export async function webTexts(): Promise<void> {
   growthHeading("Web, texts");
   await using rig = await Rig.create({ harnesses: ["codex"] });
   await using site = await Site.start(rig);
-  const page = await site.open();
+  const page = await site.open({ permissions: ["clipboard-write"] });
   const row = (what: string, usual: [number, string], make: (size: number) => { prompt?: string; reply?: string }) => {
     const prepare = async (size: number) => async () => {
       const { prompt = "", reply = "" } = make(size);
       const undo = rig.model.script(({ side }) => (side ? undefined : { text: `${reply}\n\nThe end.`, pieces: 1e6 }));
       await page.keyboard.press("Control+Shift+O");
       await page.getByText("What shall we do").waitFor();
+      await page.evaluate((text) => navigator.clipboard.writeText(text), `Go${prompt}`);
       const elapsed = await timed(async () => {
-        await page.locator("textarea").fill(`Go${prompt}`);
+        await page.locator("textarea").press("ControlOrMeta+V");
         await page.keyboard.press("Enter");
         await page.waitForFunction(() => document.querySelector("article")?.textContent.endsWith("The end."));
       });

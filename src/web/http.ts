@@ -2,6 +2,8 @@ import * as z from "zod/mini";
 import { RelayError } from "../system/errors.ts";
 
 const MAX_BODY_BYTES = 2 ** 20;
+const MAX_DEPTH = 64;
+const CORRECT_IT = "Correct it, or reload the page.";
 
 /** A refusal with a status of its own. Any other `RelayError` is a 409. */
 export class Rejection extends RelayError {
@@ -30,18 +32,27 @@ export function route<Shape extends z.core.$ZodShape, Output>(
     handle(body, signal) {
       const { data, error } = input.safeParse(body);
       if (!error) return handle(data, signal);
-      const fields = error.issues.map(({ path }) => path.join(".") || "body").join(", ");
-      throw new Rejection(400, `The request has no valid ${fields}.`, "Correct it, or reload the page.");
+      throw new Rejection(400, `The request has no valid ${error.issues[0]?.path.join(".") || "body"}.`, CORRECT_IT);
     },
   };
 }
 
+/** A body is read only when its stated length is within the limit. */
 export async function readBody(request: Request): Promise<unknown> {
-  if (Number(request.headers.get("Content-Length") ?? Number.POSITIVE_INFINITY) > MAX_BODY_BYTES) {
-    const limit = `A request holds at most ${MAX_BODY_BYTES / 2 ** 20} MB, and must state its length.`;
+  const length = request.headers.get("Content-Length");
+  if (length === null) throw new Rejection(411, "The request does not state its length.", "Send it whole.");
+  if (Number(length) > MAX_BODY_BYTES) {
+    const limit = `A request holds at most ${MAX_BODY_BYTES / 2 ** 20} MB.`;
     throw new Rejection(413, limit, "Put long text in a file, and name that file.");
   }
-  return request.json().catch(() => {
-    throw new Rejection(400, "The request is not JSON.", "Correct it, or reload the page.");
+  const body = await request.json().catch(() => {
+    throw new Rejection(400, "The request is not JSON.", CORRECT_IT);
   });
+  if (nestsWithin(MAX_DEPTH, body)) return body;
+  throw new Rejection(400, `The request nests more than ${MAX_DEPTH} levels deep.`, CORRECT_IT);
+}
+
+function nestsWithin(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || !value) return true;
+  return depth > 0 && Object.values(value).every((inner) => nestsWithin(depth - 1, inner));
 }

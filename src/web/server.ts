@@ -70,8 +70,16 @@ function apiOf(site: Site, access: Access) {
 
 function listen(port: number, fetch: (request: Request) => Promise<Response>): Bun.Server<undefined> {
   try {
-    // The event stream is silent while nothing happens, and a tool may take an hour.
-    return Bun.serve({ hostname: "127.0.0.1", port, idleTimeout: 0, development: false, fetch });
+    return Bun.serve({
+      hostname: "127.0.0.1",
+      port,
+      // The event stream is silent while nothing happens, and a tool may take an hour.
+      idleTimeout: 0,
+      // Bun's own refusal gives no reason, so `readBody` has the limit.
+      maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+      development: false,
+      fetch,
+    });
   } catch (cause) {
     const problem = codeOf(cause) === "EADDRINUSE" ? "is in use" : "is not allowed";
     throw new RelayError(`Port ${port} ${problem}.`, "Name another, or leave --port out for a free one.", { cause });

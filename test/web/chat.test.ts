@@ -20,7 +20,8 @@ test("one chat runs across all three harnesses, with handoffs, an approval, a qu
   await page.getByRole("radio", { name: "OpenCode" }).click();
   await expectAccessible(page);
   expect(existsSync(join(rig.project, "approved"))).toBe(false);
-  await asking.getByRole("button", { name: "Approve" }).click();
+  await asking.getByRole("button", { name: "Approve" }).press("Enter");
+  await page.locator("textarea:focus").waitFor();
   await asking.getByText("Trail: 1 command run").click();
   await asking.getByRole("listitem").getByText("touch approved").waitFor();
 
@@ -32,6 +33,7 @@ test("one chat runs across all three harnesses, with handoffs, an approval, a qu
   await recalling.getByRole("button", { name: "Handoff to OpenCode" }).click();
   expect(await page.getByRole("dialog").locator("pre").textContent()).toBe(request?.handoffs[0] ?? "");
   await page.keyboard.press("Escape");
+  await recalling.locator("button:focus").waitFor();
 
   const options = ["Red", "Blue"].map((label) => ({ label, description: "A colour" }));
   const questions = [{ question: "Which?", header: "Pick", options }];
@@ -90,7 +92,7 @@ test("turns queue, survive a reload and a dropped connection, stop, outlive a de
   await tabs.getByRole("link", { name: "second" }).click();
   await second.waitFor();
   expect(await page.getByRole("textbox", { name: "Prompt" }).inputValue()).toBe("third");
-  await page.keyboard.press("Escape");
+  await page.locator("textarea:focus").press("Escape");
   await second.getByText("Stopped").waitFor();
   expect(rig.model.turns().map(({ prompt }) => prompt)).toEqual(["MARK-first PAUSE:first", "second HOLD:never"]);
   expect(backEnds()).toEqual(engine);
@@ -108,7 +110,8 @@ test("turns queue, survive a reload and a dropped connection, stop, outlive a de
 
   const doomed = await send(page, "MARK-doomed PAUSE:doomed");
   await doomed.getByText(/^ec/).waitFor();
-  for (const pid of engine) process.kill(pid, "SIGKILL");
+  // The launcher may be gone with its child before its own signal arrives.
+  await rig.run(["sh", "-c", `kill -KILL ${engine.join(" ")}`]);
   await doomed.getByText("The turn failed").waitFor();
   expect(await ok(rig, ["history"])).toContain("failed");
   await (await send(page, "MARK-web")).getByText("echo mark-web").waitFor();
@@ -139,7 +142,7 @@ test("turns queue, survive a reload and a dropped connection, stop, outlive a de
 test("a long task is paged, searched, renamed and deleted at phone width, and its text stays text", async () => {
   await using rig = await Rig.create({ harnesses: ["codex"] });
   const prompts = Array.from({ length: 50 }, (_, index) => `prompt ${index}.`);
-  seed(rig, ["<b>Title</b>", ...prompts, "a needle"]);
+  seed(rig, ["<b>Title</b>", ...prompts, `a needle${"\nhay".repeat(30)}\nstraw`]);
   seed(rig, ["Another task"]);
   await using site = await Site.start(rig);
   const page = await site.open({ viewport: { width: 375, height: 700 } });
@@ -154,8 +157,8 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   await turnsEnded(page);
   expect(await turn.textContent()).toContain(hostile);
   expect(await turn.textContent()).toContain("R&D <b>");
-  expect(await turn.getByRole("link").allTextContents()).toEqual(["[image: pixel]"]);
-  expect(requested.filter((url) => !url.includes("/api/"))).toEqual([]);
+  expect(await turn.getByRole("link").allTextContents()).toEqual([`${site.origin}/raw`, "[image: pixel]"]);
+  expect(requested.filter((url) => /\/(raw|pixel)$/.test(url))).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   await expectAccessible(page);
 
@@ -164,14 +167,18 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   expect(await (await send(page, "Nest it")).getByText("> deep").textContent()).toBe(nested);
   await turnsEnded(page);
 
-  await page.getByRole("button", { name: "Menu" }).click();
+  await page.keyboard.press("Control+K");
   const menu = page.getByRole("dialog");
-  await menu.getByRole("searchbox").fill("needle");
-  await menu.getByRole("link", { name: "Another task" }).waitFor({ state: "detached" });
-  await menu.getByRole("link", { name: "a needle" }).click();
+  await menu.locator("input:focus").fill("needle");
+  await menu.getByRole("link", { name: "a needle" }).waitFor();
+  expect(await menu.getByRole("link", { name: "Another task" }).count()).toBe(0);
+  await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "<b>Title</b>" }).waitFor();
   await page.getByRole("article").nth(19).waitFor();
   expect(await page.getByRole("article").count()).toBe(20);
+  expect(await page.getByRole("log").textContent()).not.toContain("straw");
+  await page.getByRole("button", { name: "Show all 134 characters" }).click();
+  await page.getByRole("log").getByText("straw").waitFor();
   await eventually(async () => {
     await page.getByRole("log").evaluate((log) => log.scrollTo({ top: -log.scrollHeight }));
     return (await page.getByRole("article").count()) === 52;

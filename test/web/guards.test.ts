@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { adapter } from "../adapter/client.ts";
 import { refused } from "../cli/helpers.ts";
@@ -33,6 +34,14 @@ test("the server lets in one browser for each link, and refuses all else", async
   expect(await (await post("send", { ...prompt, prompt: "x".repeat(2 ** 20) }, own)).text()).toContain("at most 1 MB");
   expect(await (await post("send", { ...prompt, prompt: " " }, own)).text()).toContain("no valid prompt");
   expect(await (await post("send", { ...prompt, harness: "claude" }, own)).text()).toContain("is not installed");
+  const raw = async (body: BodyInit) =>
+    (await fetch(`${site.origin}/api/send`, { method: "POST", body, headers: own })).text();
+  for (const body of ["", "{", "[".repeat(1_000_000)]) expect(await raw(body)).toContain("is not JSON");
+  expect(await raw("null")).toContain("no valid body");
+  expect(await raw("[".repeat(500_000) + "]".repeat(500_000))).toContain("more than 64 levels");
+  // These bodies never end, so an answer shows that they were not read.
+  expect(await answerTo(site, "Transfer-Encoding: chunked", "1\r\n{\r\n")).toMatch(/411.*does not state its length/s);
+  expect(await answerTo(site, `Content-Length: ${2 ** 40}`, "{")).toMatch(/413.*at most 1 MB/s);
   const task = await (await post("send", prompt, own)).json();
   expect(await (await post("send", prompt, own)).json()).toBe(task);
 
@@ -87,3 +96,15 @@ test("it opens a browser, with a link of its own", async () => {
   expect(link.origin).toBe(new URL(server.stdout).origin);
   expect(server.stdout).not.toContain(link.hash);
 });
+
+async function answerTo(site: Site, header: string, body: string): Promise<string> {
+  const { hostname, host, port } = new URL(site.origin);
+  const socket = connect(Number(port), hostname);
+  socket.write(`POST /api/enter HTTP/1.1\r\nHost: ${host}\r\n${header}\r\n\r\n${body}`);
+  let answer = "";
+  for await (const bytes of socket) {
+    answer += bytes;
+    if (/\r\n\r\n.*\.$/.test(answer)) break;
+  }
+  return answer;
+}

@@ -58,8 +58,11 @@ export class Site implements AsyncDisposable {
 /** Sends a prompt from the task that is shown, and gives its turn. */
 export async function send(page: Page, prompt: string, harness?: string) {
   if (harness) await page.getByRole("radio", { name: harness }).click();
-  await page.getByRole("textbox", { name: "Prompt" }).fill(prompt);
-  await page.keyboard.press("Enter");
+  const field = page.getByRole("textbox", { name: "Prompt" });
+  await field.fill(prompt);
+  // A turn can be on screen before the request that sent it has been answered.
+  await page.getByRole("button", { name: "Send", exact: true, disabled: false }).waitFor();
+  await field.press("Enter");
   const turn = page.getByRole("article").filter({ hasText: `You: ${prompt}` });
   await turn.waitFor();
   return turn;

@@ -5,6 +5,8 @@ import { RelayError } from "../../system/errors.ts";
 
 /** An engine takes hundreds of megabytes, and reads the user's configuration only as it starts. */
 const IDLE_MS = 10 * 60_000;
+/** Merely opening a task starts an engine in its directory. */
+const MOST_IDLE = 6;
 
 /** One long-running engine for each harness and directory, which the tasks there take turns to use. */
 export class Engines implements AsyncDisposable {
@@ -28,8 +30,14 @@ export class Engines implements AsyncDisposable {
 
   private engineOf(entry: HarnessEntry, directory: string): SharedEngine {
     const key = `${entry.name} ${directory}`;
-    if (this.running.get(key)?.isStopped) this.running.delete(key);
-    return this.running.getOrInsertComputed(key, () => new SharedEngine(entry, directory, this.gatewayFor(directory)));
+    const known = this.running.get(key);
+    const engine = known?.isStopped === false ? known : new SharedEngine(entry, directory, this.gatewayFor(directory));
+    // The map's order is that of last use.
+    this.running.delete(key);
+    this.running.set(key, engine);
+    const idle = [...this.running.values()].filter(({ isIdle }) => isIdle);
+    for (const oldest of idle.slice(0, -MOST_IDLE)) void oldest.stop();
+    return engine;
   }
 }
 
@@ -65,6 +73,10 @@ class SharedEngine {
 
   get isStopped(): boolean {
     return this.stopped !== undefined;
+  }
+
+  get isIdle(): boolean {
+    return !this.borrower && !this.isStopped;
   }
 
   models(): Promise<Model[]> {

@@ -40,7 +40,7 @@ export function taskRoutes(site: Site) {
         .filter((task) => excerpts.has(task.id) || words.every((word) => titleOf(task).toLowerCase().includes(word)))
         .sort((a, b) => Number(b.directory === directory) - Number(a.directory === directory));
       const shown = found.slice(0, MOST_TASKS).map((task) => ({ ...summaryOf(task), excerpt: excerpts.get(task.id) }));
-      return { shown, count: found.length };
+      return { query, shown, count: found.length };
     }),
 
     /** A task with its newest turns, or with those before one. */

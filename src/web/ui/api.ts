@@ -1,9 +1,8 @@
 import { useEffect, useState } from "react";
-import { messageOf } from "../../system/errors.ts";
 import type { Route } from "../http.ts";
 import { NOTHING_LIVE, type Subject } from "../live.ts";
 import type { Api } from "../server.ts";
-import { Cell, storedCell, useCell, useValue } from "./cell.ts";
+import { Cell, storedCell, useValue } from "./cell.ts";
 
 type Name = keyof Api;
 export type Input<N extends Name> = Api[N] extends Route<infer In, unknown> ? In : never;
@@ -34,6 +33,11 @@ export async function request(name: Name | "events", input: unknown, signal?: Ab
   throw new Error(problem);
 }
 
+/** Not `messageOf`, which needs `SuppressedError`, and Safari has none. */
+export function problemOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export interface Query<T> {
   data?: T;
   error?: string;
@@ -44,20 +48,32 @@ export interface Query<T> {
 export function useQuery<N extends Name>(name: N, input: Input<N>, subject?: Subject): Query<Output<N>> {
   const [result, setResult] = useState<{ data?: Output<N>; error?: string }>({});
   const [attempt, setAttempt] = useState(0);
-  const revision = useCell(live, ({ revisions }) => (subject ? revisions[subject] : 0));
   const state = useValue(connection);
   const body = JSON.stringify(input);
 
   useEffect(() => {
     const stale = new AbortController();
-    call(name, JSON.parse(body), stale.signal).then(
-      (data) => setResult({ data }),
-      (error) =>
-        stale.signal.aborted ||
-        setResult(({ data }) => ({ data: error instanceof Unreachable ? data : undefined, error: messageOf(error) })),
-    );
+    const revision = (): number => (subject ? live.value.revisions[subject] : 0);
+    let asked: number | undefined;
+    let isReading = false;
+    // A change waits for the reading that is under way. Cancelling that would show nothing while changes keep coming.
+    const read = async (): Promise<void> => {
+      if (isReading || asked === revision() || stale.signal.aborted) return;
+      isReading = true;
+      asked = revision();
+      await call(name, JSON.parse(body), stale.signal).then(
+        (data) => setResult({ data }),
+        (error) =>
+          stale.signal.aborted ||
+          setResult(({ data }) => ({ data: error instanceof Unreachable ? data : undefined, error: problemOf(error) })),
+      );
+      isReading = false;
+      void read();
+    };
+    stale.signal.onabort = live.subscribe(read);
+    void read();
     return () => stale.abort();
-  }, [name, body, revision, state, attempt]);
+  }, [name, body, subject, state, attempt]);
 
   const retry = (): void => {
     setResult(({ data }) => ({ data }));
@@ -73,8 +89,8 @@ export function useAction() {
     setState({ isBusy: true });
     work().then(
       () => setState({ isBusy: false }),
-      (error) => setState({ isBusy: false, error: messageOf(error) }),
+      (error) => setState({ isBusy: false, error: problemOf(error) }),
     );
   };
-  return { ...state, run };
+  return { ...state, run, clearError: () => setState(({ isBusy }) => ({ isBusy })) };
 }

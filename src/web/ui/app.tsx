@@ -1,5 +1,6 @@
 import * as Dialog from "@radix-ui/react-dialog";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { Adapters } from "./adapters/adapters.tsx";
 import { Confirmations } from "./adapters/confirmations.tsx";
 import { connection, lockout, useQuery } from "./api.ts";
@@ -57,8 +58,18 @@ function Workspace() {
   const [section, id, detail] = here;
   const [openAt, setOpenAt] = useState<string[]>();
   useShortcut("newTask", () => go(["task", NEW]));
+  const menu = useRef<HTMLButtonElement>(null);
+  useShortcut("search", () => {
+    // The menu's button is there only while the window is too narrow for the sidebar.
+    if (menu.current?.offsetParent) flushSync(() => setOpenAt(here));
+    const field = [...document.querySelectorAll<HTMLInputElement>("nav [type=search]")].at(-1);
+    // Safari does not focus what it selects.
+    field?.focus();
+    field?.select();
+  });
   useEffect(() => {
-    if (!section) go(["task", lastTask.value ?? current ?? NEW], { replace: true });
+    if (!["task", "adapters", "artifacts"].includes(section ?? ""))
+      go(["task", lastTask.value ?? current ?? NEW], { replace: true });
   }, [section, current]);
 
   return (
@@ -71,7 +82,7 @@ function Workspace() {
           {/* Going anywhere closes the drawer. */}
           <Dialog.Root open={openAt === here} onOpenChange={(isOpen) => setOpenAt(isOpen ? here : undefined)}>
             <Dialog.Trigger asChild>
-              <IconButton icon="menu" label="Menu" className="md:hidden" />
+              <IconButton ref={menu} icon="menu" label="Menu" className="md:hidden" />
             </Dialog.Trigger>
             {openAt === here && <div className="fixed inset-0 z-10 bg-black/50" />}
             <Dialog.Content aria-describedby={undefined} className="fixed inset-y-0 left-0 z-20 w-72 shadow-xl">

@@ -1,7 +1,6 @@
 import { useEffect, useState } from "react";
 import type { Artifact } from "../../adapter/artifacts.ts";
-import { messageOf } from "../../system/errors.ts";
-import { request, useAction, useQuery } from "./api.ts";
+import { problemOf, request, useAction, useQuery } from "./api.ts";
 import { formatSize, formatWhen } from "./format.ts";
 import { Button, IconButton } from "./parts/button.tsx";
 import { Icon } from "./parts/icon.tsx";
@@ -11,6 +10,7 @@ import { Empty, Loaded, Problem, Spinner } from "./parts/states.tsx";
 import { addToDraft, go, lastTask, NEW } from "./place.ts";
 
 const PAGE_SIZE = 24;
+const DOWNLOAD_MS = 60_000;
 const MOST_MEDIA_BYTES = 50 * 2 ** 20;
 const MOST_TEXT_BYTES = 50_000;
 /** SVG can hold a script, so it is shown as text. */
@@ -60,7 +60,8 @@ function Card({ artifact, onOpen }: { artifact: Artifact; onOpen(): void }) {
   const save = async (): Promise<void> => {
     const href = URL.createObjectURL(await bytesOf(artifact));
     Object.assign(document.createElement("a"), { href, download: name }).click();
-    URL.revokeObjectURL(href);
+    // Safari reads the address only after the click has returned.
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
   };
   return (
     <li className="overflow-hidden rounded-xl border bg-card">
@@ -102,7 +103,7 @@ function Preview({ artifact, isFull = false }: { artifact: Artifact; isFull?: bo
       url = URL.createObjectURL(new Blob([bytes], { type: mimeType }));
       setContent({ url });
     };
-    load().catch((error) => setContent({ text: messageOf(error) }));
+    load().catch((error) => setContent({ text: problemOf(error) }));
     return () => URL.revokeObjectURL(url);
   }, [id, kind, mimeType]);
 

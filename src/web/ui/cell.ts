@@ -27,8 +27,16 @@ export function useValue<T>(cell: Cell<T>): T {
 }
 
 /** A cell that outlives a reload too. */
-export function storedCell<T>(storage: Storage, key: string, initial: T): Cell<T> {
+export function storedCell<T>(storage: Storage, name: string, initial: T): Cell<T> {
+  // Other programs have used this port, and so this storage.
+  const key = `relay.${name}`;
   const cell = new Cell<T>(JSON.parse(storage.getItem(key) ?? "null") ?? initial);
-  cell.subscribe(() => storage.setItem(key, JSON.stringify(cell.value)));
+  cell.subscribe(() => {
+    try {
+      storage.setItem(key, JSON.stringify(cell.value));
+    } catch {
+      // The storage is full, so this value lasts only until a reload.
+    }
+  });
   return cell;
 }

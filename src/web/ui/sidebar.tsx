@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useRef, useState } from "react";
+import { type KeyboardEvent, useState } from "react";
 import { type Output, useQuery } from "./api.ts";
 import { useValue } from "./cell.ts";
 import { Activity } from "./chat/activity.tsx";
@@ -8,8 +8,8 @@ import { useOverview } from "./overview.ts";
 import { Key } from "./parts/badge.tsx";
 import { Icon, type IconName } from "./parts/icon.tsx";
 import { Loaded } from "./parts/states.tsx";
-import { linkTo, NEW, place } from "./place.ts";
-import { SHORTCUTS, useShortcut } from "./shortcuts.ts";
+import { go, linkTo, NEW, place } from "./place.ts";
+import { SHORTCUTS } from "./shortcuts.ts";
 import { ThemeButton } from "./theme.tsx";
 
 const ROW = "flex rounded-lg px-2.5 py-2 -outline-offset-2 hover:bg-fill aria-[current=page]:bg-fill";
@@ -18,8 +18,10 @@ export function Sidebar() {
   const { directory } = useOverview();
   const [query, setQuery] = useState("");
   const found = useQuery("tasks", { query }, "tasks");
-  const search = useRef<HTMLInputElement>(null);
-  useShortcut("search", () => search.current?.select());
+  const openFirst = ({ key, nativeEvent }: KeyboardEvent): void => {
+    const first = found.data?.query === query && found.data.shown[0];
+    if (key === "Enter" && first && !nativeEvent.isComposing) go(["task", first.id]);
+  };
 
   return (
     <nav aria-label="Relay" className="flex h-full flex-col gap-2 bg-panel p-2" onKeyDown={moveFocus}>
@@ -42,7 +44,6 @@ export function Sidebar() {
       <label className="flex h-9 shrink-0 items-center gap-2 rounded-lg border bg-card px-2.5 focus-within:border-accent">
         <Icon name="search" className="text-muted" />
         <input
-          ref={search}
           type="search"
           aria-label="Search tasks"
           placeholder="Search tasks"
@@ -50,11 +51,12 @@ export function Sidebar() {
           className="min-w-0 flex-1 outline-none"
           value={query}
           onChange={(event) => setQuery(event.target.value)}
+          onKeyDown={openFirst}
         />
         {!query && <Key keys={SHORTCUTS.search.keys} className="max-md:hidden" />}
       </label>
       <div className="min-h-0 flex-1 overflow-y-auto">
-        <Loaded query={found}>{(tasks) => <TaskList {...tasks} isSearch={query.trim() !== ""} />}</Loaded>
+        <Loaded query={found}>{(tasks) => <TaskList {...tasks} />}</Loaded>
       </div>
     </nav>
   );
@@ -71,10 +73,10 @@ function Section({ icon, label, to }: { icon: IconName; label: string; to: strin
   );
 }
 
-function TaskList({ shown, count, isSearch }: Output<"tasks"> & { isSearch: boolean }) {
+function TaskList({ shown, count, query }: Output<"tasks">) {
   const [, current] = useValue(place);
   const note = "px-2.5 py-2 text-muted";
-  if (count === 0) return <p className={note}>{isSearch ? "No task has these words." : "No tasks yet."}</p>;
+  if (count === 0) return <p className={note}>{query.trim() ? "No task has these words." : "No tasks yet."}</p>;
   return (
     <>
       {[...Map.groupBy(shown, ({ directory }) => directory)].map(([directory, tasks]) => (
@@ -95,7 +97,9 @@ function TaskList({ shown, count, isSearch }: Output<"tasks"> & { isSearch: bool
           ))}
         </section>
       ))}
-      {count > shown.length && <p className={note}>Search to find the other {count - shown.length}.</p>}
+      {count > shown.length && (
+        <p className={note}>Search to find the other {(count - shown.length).toLocaleString()}.</p>
+      )}
     </>
   );
 }

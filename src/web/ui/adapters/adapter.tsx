@@ -52,7 +52,7 @@ function Detail(adapter: AdapterDetail) {
         </Section>
       )}
       <Health name={name} summary={HEALTH[status]} />
-      <Section title="Log">
+      <Section title="Log, newest first">
         {log.length === 0 ? (
           <p className="text-muted">It has logged nothing yet.</p>
         ) : (

@@ -7,7 +7,10 @@ import { Icon } from "../parts/icon.tsx";
 import { Problem } from "../parts/states.tsx";
 import { drafts, go, NEW, setDraft } from "../place.ts";
 import type { TaskView } from "./chat.tsx";
+import { focusPrompt } from "./focus.ts";
 import { HarnessPicker, ModelPicker, NO_HARNESS, useOffered } from "./harness.tsx";
+
+const MOST_ROWS = 20;
 
 /** With no task, the prompt begins one. `terminal` is the pid of a workspace that holds the checkout. */
 export function Composer({ task, terminal }: { task?: TaskView; terminal: number | undefined }) {
@@ -45,14 +48,13 @@ function PromptForm({ task, harness, onHarness }: FormProps) {
   );
   const [models, setModels] = useState<Record<string, string | null>>({});
   const model = [models[harness], lastSent, task?.models[harness]].find((each) => each !== undefined) ?? null;
-  const { run, error, isBusy } = useAction();
+  const { run, error, isBusy, clearError } = useAction();
   /** Stays the same until the server has answered or the text has changed, so a second try cannot run it twice. */
   const id = useRef(crypto.randomUUID());
   const input = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
-    // On a touch screen, the focus would bring up the keyboard.
-    if (!matchMedia("(pointer: coarse)").matches) input.current?.focus();
+    focusPrompt();
   }, []);
 
   const send = async (): Promise<void> => {
@@ -65,9 +67,13 @@ function PromptForm({ task, harness, onHarness }: FormProps) {
     if (!task) go(["task", sentTo], { replace: true });
   };
   const canSend = prompt.trim() !== "" && !isBusy;
-  const stop = (): void => void (running && run(() => call("stop", { id: running })));
+  const stop = (): void => {
+    focusPrompt();
+    if (running) run(() => call("stop", { id: running }));
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.nativeEvent.isComposing) return;
+    // Safari ends a composition before the Enter that confirms it, and marks that key only by its code.
+    if (event.nativeEvent.isComposing || event.keyCode === 229) return;
     if (event.key === "Escape") stop();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
@@ -80,12 +86,16 @@ function PromptForm({ task, harness, onHarness }: FormProps) {
       <div className="rounded-2xl border bg-card shadow-sm transition-colors has-[textarea:focus]:border-accent">
         <textarea
           ref={input}
+          id="prompt"
           aria-label="Prompt"
+          // For a browser that has no `field-sizing`.
+          rows={prompt.split("\n", MOST_ROWS).length}
           placeholder={running ? `Queue a prompt for ${label}` : `Ask ${label}`}
           className="field-sizing-content block max-h-[40dvh] min-h-14 w-full resize-none px-4 pt-3 text-base outline-none md:text-[0.9375rem]"
           value={prompt}
           onChange={(event) => {
             id.current = crypto.randomUUID();
+            if (error) clearError();
             setDraft(key, event.target.value);
           }}
           onKeyDown={onKeyDown}

@@ -8,6 +8,7 @@ import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Problem, Spinner } from "../parts/states.tsx";
 import { addToDraft } from "../place.ts";
+import { focusPrompt } from "./focus.ts";
 
 interface Props {
   harness: string;
@@ -38,7 +39,7 @@ export function Outcome({ ending: { outcome, error, resetsAt }, harness, run }: 
   const unsent = run?.turns.length === 0 ? run : undefined;
   const takeBack = ({ id, task, prompt }: Run): void => {
     addToDraft(task, prompt);
-    void call("dismiss", { id });
+    act("dismiss", id);
   };
   return (
     <>
@@ -53,7 +54,7 @@ export function Outcome({ ending: { outcome, error, resetsAt }, harness, run }: 
       {unsent && (
         <div className="flex gap-2 text-sm">
           <Button onClick={() => takeBack(unsent)}>Edit the prompt</Button>
-          <Button variant="ghost" onClick={() => call("dismiss", { id: unsent.id })}>
+          <Button variant="ghost" onClick={() => act("dismiss", unsent.id)}>
             Discard it
           </Button>
         </div>
@@ -75,7 +76,7 @@ export function Progress({ harness, run }: Props) {
       <div className={LINE}>
         <Icon name="clock" />
         Queued behind {counted(ahead, "turn")} in this checkout
-        <Button variant="ghost" onClick={() => call("stop", { id: run.id })}>
+        <Button variant="ghost" onClick={() => act("stop", run.id)}>
           Cancel
         </Button>
       </div>
@@ -87,4 +88,9 @@ export function Progress({ harness, run }: Props) {
       {run ? (PHASES[run.phase] ?? `Starting ${label}…`) : "Working outside this page…"}
     </p>
   );
+}
+
+function act(name: "stop" | "dismiss", id: string): void {
+  focusPrompt();
+  void call(name, { id });
 }

@@ -60,7 +60,8 @@ function withoutHeader(diff: string): string {
   return diff.match(/^\+\+\+ /gm)?.length === 1 ? diff.slice(Math.max(0, diff.search(/^@@/m))) : diff;
 }
 
-export function Trail({ steps }: { steps: Step[] }) {
+/** `hasOutput` says that the turn's tool calls are shown above it. */
+export function Trail({ steps, hasOutput }: { steps: Step[]; hasOutput: boolean }) {
   if (steps.length === 0) return null;
   const files = steps.filter(({ kind }) => kind === "file").length;
   const commands = steps.length - files;
@@ -75,6 +76,7 @@ export function Trail({ steps }: { steps: Step[] }) {
         { className: "space-y-1.5 px-3 py-2" },
         ...steps.map((step) => createElement(TrailStep, step)),
       )}
+      {!hasOutput && <p className="px-3 pb-2 text-muted text-xs">Relay does not store output or diffs.</p>}
     </Fold>
   );
 }

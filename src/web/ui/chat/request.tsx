@@ -6,6 +6,7 @@ import { Badge } from "../parts/badge.tsx";
 import { Button } from "../parts/button.tsx";
 import { INPUT } from "../parts/field.tsx";
 import { Problem } from "../parts/states.tsx";
+import { focusPrompt } from "./focus.ts";
 
 interface Props {
   request: Request;
@@ -17,13 +18,14 @@ export function RequestCard({ request, onAnswer }: Props) {
   const { run, error } = useAction();
   if (request.answers) return <Answered request={request} answers={request.answers} />;
   const isApproval = request.kind === "approval";
+  const answer = (answers: string[][]): void => {
+    focusPrompt();
+    run(() => onAnswer(answers));
+  };
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const answers = isApproval
-      ? [["yes"]]
-      : request.questions.map((question, index) => answerIn(form, question, index));
-    run(() => onAnswer(answers));
+    answer(isApproval ? [["yes"]] : request.questions.map((question, index) => answerIn(form, question, index)));
   };
   return (
     <form
@@ -44,7 +46,7 @@ export function RequestCard({ request, onAnswer }: Props) {
         <Button type="submit" variant="primary">
           {isApproval ? "Approve" : "Answer"}
         </Button>
-        <Button onClick={() => run(() => onAnswer([]))}>Decline</Button>
+        <Button onClick={() => answer([])}>Decline</Button>
       </div>
     </form>
   );

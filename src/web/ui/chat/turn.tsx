@@ -1,4 +1,5 @@
-import { createElement, Fragment, memo } from "react";
+import { createElement, Fragment, memo, useState } from "react";
+import { counted } from "../../../system/text.ts";
 import type { Run } from "../../live.ts";
 import { formatWhen } from "../format.ts";
 import { CopyButton } from "../parts/button.tsx";
@@ -10,6 +11,10 @@ import { Outcome, Progress } from "./outcome.tsx";
 import { RunPart, Trail } from "./part.tsx";
 
 type StoredTurn = TaskView["turns"][number];
+
+/** Of a long prompt, so that a pasted log does not bury the conversation. */
+const PROMPT_LINES = 16;
+const PROMPT_LENGTH = 2000;
 
 /** One turn: as the store has it, as the server is running it, or both. */
 export const Turn = memo(function Turn({ stored, run }: { stored?: StoredTurn | undefined; run?: Run | undefined }) {
@@ -46,17 +51,29 @@ export const Turn = memo(function Turn({ stored, run }: { stored?: StoredTurn | 
         )}
       </div>
       {createElement(Fragment, null, ...body)}
-      {ending && stored && <Trail steps={stored.trail} />}
+      {ending && stored && <Trail steps={stored.trail} hasOutput={run !== undefined} />}
       {ending ? <Outcome ending={ending} harness={harness} run={run} /> : <Progress harness={harness} run={run} />}
     </article>
   );
 });
 
 function Prompt({ text, attachments }: { text: string; attachments: string | null }) {
+  const [isWhole, setWhole] = useState(false);
+  const start = text
+    .slice(0, PROMPT_LENGTH)
+    .replace(/\p{Cs}$/u, "")
+    .split("\n", PROMPT_LINES)
+    .join("\n");
+  const isCut = !isWhole && start.length < text.trimEnd().length;
   return (
     <div className="wrap-anywhere ml-auto w-fit max-w-[85%] whitespace-pre-wrap rounded-2xl rounded-br-md bg-fill px-4 py-2">
       <span className="sr-only">You: </span>
-      {text}
+      {isCut ? `${start}…` : text}
+      {isCut && (
+        <button type="button" className="block cursor-pointer text-accent text-sm" onClick={() => setWhole(true)}>
+          Show all {counted(text.length, "character")}
+        </button>
+      )}
       {attachments && <p className="text-muted text-xs">Attached: {attachments}</p>}
     </div>
   );

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { Icon } from "./icon.tsx";
 
 interface Props {
@@ -10,13 +11,19 @@ interface Props {
 /** What is inside is rendered only while it is open. */
 export function Fold({ summary, startsOpen = false, children }: Props) {
   const [isOpen, setOpen] = useState(startsOpen);
+  const toggle = (event: MouseEvent): void => {
+    event.preventDefault();
+    flushSync(() => setOpen(!isOpen));
+    // A transcript grows upwards, which could take what was clicked out of sight.
+    event.currentTarget.scrollIntoView({ block: "nearest" });
+  };
   return (
-    <details
-      open={isOpen}
-      className="overflow-hidden rounded-lg border text-sm"
-      onToggle={(event) => setOpen(event.currentTarget.open)}
-    >
-      <summary className="-outline-offset-2 flex cursor-pointer list-none items-center gap-2 rounded-lg px-3 py-2 hover:bg-panel">
+    <details open={isOpen} className="overflow-hidden rounded-lg border text-sm">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a button, for the keyboard too. */}
+      <summary
+        onClick={toggle}
+        className="-outline-offset-2 flex cursor-pointer list-none items-center gap-2 rounded-lg px-3 py-2 hover:bg-panel [&::-webkit-details-marker]:hidden"
+      >
         {summary}
         <Icon
           name="chevron"
