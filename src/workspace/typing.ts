@@ -10,7 +10,7 @@ const CLEAR_LINE = parseChord("ctrl+u");
 const CTRL_C = parseChord("ctrl+c");
 const LINE_BREAKS = ["shift+return", "alt+return", "ctrl+j"].map(parseChord);
 /** A key that follows held typing this closely is more of the same, whatever has come on screen in between. */
-const TYPING_PAUSE_MS = 700;
+export const TYPING_PAUSE_MS = 700;
 const ECHO_WAIT_MS = 150;
 
 /** The keys on their way to one TUI. While it starts, they are held so that they reach its composer and nothing else. */

@@ -1,7 +1,8 @@
-import * as z from "zod/mini";
 import type { HarnessEvent, State } from "../events.ts";
+import { contributionOf } from "./items.ts";
+import { parseMessage } from "./message.ts";
 import { endingOf } from "./outcome.ts";
-import { ofItem, parseMessage, type Settings, settings, type Turn, turn, withThreadId } from "./protocol.ts";
+import { NOTIFICATIONS, type Notification, ofThread, readCase, type Settings, type Turn } from "./protocol.ts";
 import { Transcript } from "./transcript.ts";
 
 interface RunningTurn {
@@ -14,26 +15,13 @@ interface RunningTurn {
   ended: PromiseWithResolvers<void>;
 }
 
-const ofTurn = z.object({ threadId: z.string(), turn });
-const ofReroute = z.object({ threadId: z.string(), toModel: z.string() });
-const ofSettings = z.object({
-  threadId: z.string(),
-  threadSettings: z.extend(z.omit(settings, { sandbox: true }), { sandboxPolicy: settings.shape.sandbox }),
-});
-const ofError = z.object({ threadId: z.string(), willRetry: z.boolean() });
-const ofStatus = z.object({
-  threadId: z.string(),
-  status: z.object({ type: z.string(), activeFlags: z.optional(z.array(z.string())) }),
-});
-const ofGoal = z.object({ threadId: z.string(), goal: z.object({ status: z.string() }) });
-const usage = z.nullish(z.object({ usedPercent: z.number(), resetsAt: z.nullish(z.number()) }));
-const ofLimits = z.object({ rateLimits: z.object({ primary: usage, secondary: usage }) });
-
 /** Codex accepts a request before it starts the turn, and a few that it accepts start none. */
 const TURN_START_MS = 5000;
 
 /** Follows what all of a server's threads are doing, and reports it in Relay's words. */
 export class Activity {
+  /** Gets the name of a notification or item that Relay needs and cannot read. */
+  onUnread = (_name: string): void => {};
   readonly transcript = new Transcript((event) => this.emit(event));
   readonly settings = new Map<string, Settings>();
   /** Threads that the TUI keeps for itself, as for writing a title. They are not even work. */
@@ -51,38 +39,6 @@ export class Activity {
   private resetsAt: number | undefined;
   private state: State = "idle";
 
-  private readonly handlers: Record<string, (params: unknown) => void> = {
-    "turn/started": on(ofTurn, ({ threadId, turn }) => this.begin(threadId, turn)),
-    "turn/completed": on(ofTurn, ({ threadId, turn }) => this.end(threadId, turn)),
-    "item/started": on(withThreadId, ({ threadId }) => this.setRetrying(threadId, false)),
-    "item/completed": on(ofItem, ({ threadId, turnId, item }) => this.transcript.add(threadId, turnId, item)),
-    error: on(ofError, ({ threadId, willRetry }) => this.setRetrying(threadId, willRetry)),
-    "thread/closed": on(withThreadId, ({ threadId }) => this.forget(threadId)),
-    "thread/settings/updated": on(ofSettings, ({ threadId, threadSettings: { sandboxPolicy, ...rest } }) =>
-      this.settings.set(threadId, { ...rest, sandbox: sandboxPolicy }),
-    ),
-    "model/rerouted": on(ofReroute, ({ threadId, toModel }) => {
-      const turn = this.running.get(threadId);
-      if (turn) turn.reroutedTo = toModel;
-    }),
-    "thread/status/changed": on(ofStatus, ({ threadId, status }) => {
-      if (status.type !== "active" || this.ignored.has(threadId)) this.active.delete(threadId);
-      else this.active.set(threadId, Boolean(status.activeFlags?.length));
-    }),
-    "thread/goal/cleared": on(withThreadId, ({ threadId }) => this.pursuing.delete(threadId)),
-    "thread/goal/updated": on(ofGoal, ({ threadId, goal }) => {
-      if (goal.status === "active") this.pursuing.add(threadId);
-      else this.pursuing.delete(threadId);
-    }),
-    "thread/reverted": on(withThreadId, ({ threadId }) => {
-      if (this.transcript.sessions.has(threadId)) this.emit({ type: "rewound", session: threadId });
-    }),
-    "account/rateLimits/updated": on(ofLimits, ({ rateLimits: { primary, secondary } }) => {
-      const resets = [primary, secondary].map((usage) => (usage && usage.usedPercent >= 100 && usage.resetsAt) || 0);
-      this.resetsAt = Math.max(...resets) * 1000 || undefined;
-    }),
-  };
-
   constructor(private readonly emit: (event: HarnessEvent) => void) {}
 
   get isIdle(): boolean {
@@ -90,10 +46,16 @@ export class Activity {
   }
 
   /** Takes any message of the server's, and parses only those that matter. */
-  observe(line: string, method = ""): void {
-    if (!Object.hasOwn(this.handlers, method)) return;
-    this.handlers[method]?.(parseMessage(line)?.params);
+  observe(line: string, method = ""): Notification {
+    if (!Object.hasOwn(NOTIFICATIONS, method)) return {};
+    const params = parseMessage(line)?.params;
+    const notification = readCase(NOTIFICATIONS, method, params);
+    if (notification.name) this.follow(notification);
+    else this.onUnread(method);
+    // However it ended, a turn must not keep the baton.
+    if (!notification.name && method === "turn/completed") this.forget(ofThread.safeParse(params).data?.threadId ?? "");
     this.report();
+    return notification;
   }
 
   /** Counts a request that has passed the gate as work. Call the result with whether a turn should follow it. */
@@ -125,6 +87,47 @@ export class Activity {
     signal?.addEventListener("abort", wake);
     while (this.isBusy(thread) && !signal?.aborted) await this.change.promise;
     signal?.removeEventListener("abort", wake);
+  }
+
+  private follow({ name, data }: Notification): void {
+    const running = data && "threadId" in data ? this.running.get(data.threadId) : undefined;
+    switch (name) {
+      case "turn/started":
+        return this.begin(data.threadId, data.turn);
+      case "turn/completed":
+        return this.end(data.threadId, data.turn);
+      case "thread/closed":
+        return this.forget(data.threadId);
+      case "item/completed":
+        if (!contributionOf(data.item)) return this.onUnread(data.item.type);
+        return this.transcript.add(data.threadId, data.turnId, data.item);
+      case "item/started":
+      case "error":
+        if (running) running.isRetrying = name === "error" && data.willRetry;
+        return;
+      case "model/rerouted":
+        if (running) running.reroutedTo = data.toModel;
+        return;
+      case "thread/settings/updated":
+        this.settings.set(data.threadId, { ...data.threadSettings, sandbox: data.threadSettings.sandboxPolicy });
+        return;
+      case "thread/status/changed":
+        if (data.status.type !== "active" || this.ignored.has(data.threadId)) this.active.delete(data.threadId);
+        else this.active.set(data.threadId, Boolean(data.status.activeFlags?.length));
+        return;
+      case "thread/goal/updated":
+      case "thread/goal/cleared":
+        if (name === "thread/goal/updated" && data.goal.status === "active") this.pursuing.add(data.threadId);
+        else this.pursuing.delete(data.threadId);
+        return;
+      case "thread/reverted":
+        if (this.transcript.sessions.has(data.threadId)) this.emit({ type: "rewound", session: data.threadId });
+        return;
+      case "account/rateLimits/updated": {
+        const spent = Object.values(data.rateLimits).filter((usage) => usage && usage.usedPercent >= 100);
+        this.resetsAt = Math.max(0, ...spent.map((usage) => usage?.resetsAt ?? 0)) * 1000 || undefined;
+      }
+    }
   }
 
   private expect(thread: string): void {
@@ -163,11 +166,6 @@ export class Activity {
     this.expected.delete(thread);
   }
 
-  private setRetrying(thread: string, isRetrying: boolean): void {
-    const turn = this.running.get(thread);
-    if (turn) turn.isRetrying = isRetrying;
-  }
-
   private report(): void {
     this.change.resolve();
     this.change = Promise.withResolvers();
@@ -184,12 +182,4 @@ export class Activity {
     if ([...this.running.values()].some(({ isRetrying }) => isRetrying)) return "retrying";
     return this.inFlight + this.expected.size + this.running.size + this.active.size > 0 ? "working" : "idle";
   }
-}
-
-/** A notification that is not as expected is passed over. */
-function on<T>(shape: z.ZodMiniType<T>, handle: (params: T) => void): (params: unknown) => void {
-  return (params) => {
-    const { data } = z.safeParse(shape, params);
-    if (data) handle(data);
-  };
 }

@@ -28,12 +28,12 @@ const LONG_NAMES: Record<string, string> = {
   "--yolo": "--dangerously-bypass-approvals-and-sandbox",
 };
 const TAKES_VALUE =
-  /^--(ask-for-approval|config|cd|image|model|profile|sandbox|enable|disable|add-dir|local-provider)$/;
+  /^--(ask-for-approval|config|cd|image|model|profile|sandbox|enable|disable|add-dir|local-provider|remote.*|env)$/;
 const FOR_SERVER = /^--(config|enable|disable|strict-config)$/;
 const PERMISSION_KEY = /^(approval_policy|approvals_reviewer|sandbox_\w+|default_permissions|permissions|network)\b/;
 const CHOOSES_SESSION = /^(resume|fork|agents)$/;
 const OTHER_COMMAND =
-  /^(e|exec|exec-server|review|log(in|out)|mcp|plugin|app-server|remote-control|completion|update|doctor|sandbox|debug|queue|(un)?archive|delete|migrate-[\w-]+|features|help)$/;
+  /^(e|exec|exec-server|review|log(in|out)|mcp|plugin|app(-server)?|remote-control|completion|update|doctor|sandbox|debug|queue|(un)?archive|delete|migrate-[\w-]+|features|help)$/;
 
 const REFUSALS: Record<string, string> = {
   "--cd": "Name the directory before the dashes: `relay codex <dir>`.",

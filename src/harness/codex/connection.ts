@@ -1,21 +1,19 @@
-import type * as z from "zod/mini";
 import type { HarnessEvent, SessionTurn } from "../events.ts";
 import type { Connection, GatedPrompt, Handoff, LaunchOptions, SubmitOptions } from "../harness.ts";
 import { Activity } from "./activity.ts";
 import { readTurns } from "./history.ts";
 import { unavailable } from "./locks.ts";
-import { anything, type Opened, opened, type Thread, withThread } from "./protocol.ts";
+import type { Method, Opened, Result, Thread } from "./protocol.ts";
 import { rolloutHolds } from "./rollout.ts";
-import { Rejection } from "./rpc.ts";
-import type { AppServer } from "./server.ts";
+import { Rejection, type Rpc } from "./rpc.ts";
 
 /** What Relay asks of Codex's back end, with a TUI or without. */
 export abstract class CodexConnection implements Connection {
   readonly activity = new Activity((event) => this.emit(event));
 
   constructor(
-    private readonly launch: LaunchOptions,
-    readonly server: AppServer,
+    private readonly launch: Pick<LaunchOptions, "scope" | "listener">,
+    readonly server: Rpc,
   ) {}
 
   abstract submit(text: string, options?: SubmitOptions): Promise<void>;
@@ -48,7 +46,7 @@ export abstract class CodexConnection implements Connection {
       [...this.activity.running].map(async ([threadId, turn]) => {
         turn.isAbandoned = turn.isRetrying;
         try {
-          await this.server.request("turn/interrupt", { threadId, turnId: turn.id }, anything);
+          await this.server.request("turn/interrupt", { threadId, turnId: turn.id });
           await turn.ended.promise;
         } catch (error) {
           // It is refused when the turn has just ended by itself.
@@ -59,11 +57,11 @@ export abstract class CodexConnection implements Connection {
   }
 
   thread(threadId: string): Promise<Thread> {
-    return this.about(threadId, "thread/read", {}, withThread).then(({ thread }) => thread);
+    return this.about(threadId, "thread/read", {}).then(({ thread }) => thread);
   }
 
   open(method: "thread/resume" | "thread/fork", threadId: string, params: object): Promise<Opened> {
-    return this.about(threadId, method, { ...params, excludeTurns: true }, opened);
+    return this.about(threadId, method, { ...params, excludeTurns: true });
   }
 
   /** Starts a turn of its own for a prompt, once the thread is free. Sent in mid-turn, it would steer that turn. */
@@ -76,7 +74,7 @@ export abstract class CodexConnection implements Connection {
     } while (activity.isBusy(threadId));
     const sent = activity.admit(threadId);
     try {
-      await this.server.request("turn/start", { threadId, model, input: [{ type: "text", text }] }, anything);
+      await this.server.request("turn/start", { threadId, model, input: [{ type: "text", text }] });
       sent(true);
     } catch (error) {
       sent(false);
@@ -89,9 +87,9 @@ export abstract class CodexConnection implements Connection {
   }
 
   /** Asks about a thread, or says why it is unavailable. */
-  private async about<T>(threadId: string, method: string, params: object, result: z.ZodMiniType<T>): Promise<T> {
+  private async about<M extends Method>(threadId: string, method: M, params: object): Promise<Result<M>> {
     try {
-      return await this.server.request(method, { ...params, threadId }, result);
+      return await this.server.request(method, { ...params, threadId });
     } catch (error) {
       throw (error instanceof Rejection && unavailable(threadId, error.reason)) || error;
     }
@@ -100,6 +98,6 @@ export abstract class CodexConnection implements Connection {
   /** As a user message, which compaction keeps word for word. It shows in no transcript. */
   private async inject(threadId: string, { text }: Handoff): Promise<void> {
     const items = [{ type: "message", role: "user", content: [{ type: "input_text", text }] }];
-    await this.server.request("thread/inject_items", { threadId, items }, anything);
+    await this.server.request("thread/inject_items", { threadId, items });
   }
 }

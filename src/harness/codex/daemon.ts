@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { RelayError } from "../../system/errors.ts";
 import { codexPath } from "./install.ts";
 import { Rpc } from "./rpc.ts";
@@ -9,7 +9,8 @@ const GREETING_MS = 1000;
 export async function connectToDaemon(scope: AsyncDisposableStack): Promise<Rpc | undefined> {
   const path = codexPath("app-server-control/app-server-control.sock");
   if (!existsSync(path)) return undefined;
-  const socket = new WebSocket(`ws+unix://${path}`);
+  // It is a link to a short path. Its own may be too long for a socket, or have characters that a URL would change.
+  const socket = new WebSocket(`ws+unix://${realpathSync(path)}`);
   scope.defer(() => socket.close());
   const daemon = new Daemon(socket);
   const timer = setTimeout(() => socket.close(), GREETING_MS);

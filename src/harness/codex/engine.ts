@@ -1,20 +1,17 @@
-import * as z from "zod/mini";
+import type { ToolView } from "../events.ts";
 import type { Engine, EngineOptions, Model, SubmitOptions } from "../harness.ts";
 import { answer, type Person } from "./approvals.ts";
 import { CodexConnection } from "./connection.ts";
 import { gatewayConfig } from "./gateway.ts";
 import { programIn } from "./install.ts";
+import { parseMessage } from "./message.ts";
 import { listModels } from "./models.ts";
-import { type Opened, ofItem, opened, parseMessage, withThreadId } from "./protocol.ts";
+import { type Opened, textDelta } from "./protocol.ts";
 import { AppServer } from "./server.ts";
 import { viewOf } from "./views.ts";
 
 /** Codex would keep a thread loaded, and locked, for a minute after its last client has left. */
 export const UNLOAD_AT_ONCE = { thread_unload_delay_secs: 0 };
-
-const delta = z.object({ threadId: z.string(), delta: z.string() });
-const unsubscribed = z.object({ status: z.string() });
-const loadedThreads = z.object({ data: z.array(z.string()) });
 
 export async function connect(options: EngineOptions): Promise<Engine> {
   const { hardening, session } = options;
@@ -34,6 +31,8 @@ export class CodexEngine extends CodexConnection implements Engine {
   private session: string | undefined;
   private loading: Promise<string> | undefined;
   private readonly closing = new Map<string, () => void>();
+  /** The tool calls that are running. A request to approve one names it only by its id. */
+  private readonly calls = new Map<string, ToolView>();
 
   constructor(
     protected readonly options: EngineOptions,
@@ -66,7 +65,7 @@ export class CodexEngine extends CodexConnection implements Engine {
   /** Resolves once the thread is saved and unlocked. */
   async close(threadId: string): Promise<void> {
     const closed = new Promise<void>((resolve) => this.closing.set(threadId, resolve));
-    const { status } = await this.server.request("thread/unsubscribe", { threadId }, unsubscribed);
+    const { status } = await this.server.request("thread/unsubscribe", { threadId });
     if (status === "unsubscribed") await this.server.unlessDead(closed);
     this.closing.delete(threadId);
   }
@@ -74,7 +73,7 @@ export class CodexEngine extends CodexConnection implements Engine {
   protected load(session: string | undefined, model: string | undefined): Promise<Opened> {
     const config = { ...gatewayConfig(this.options.gateway), ...UNLOAD_AT_ONCE };
     // The directory is the server's own. Naming it here would make Codex save it as trusted.
-    if (!session) return this.server.request("thread/start", { model, config, threadSource: "user" }, opened);
+    if (!session) return this.server.request("thread/start", { model, config, threadSource: "user" });
     return this.open("thread/resume", session, { config });
   }
 
@@ -84,8 +83,8 @@ export class CodexEngine extends CodexConnection implements Engine {
     this.held = undefined;
     this.loading = undefined;
     // Its sub-agents would stay for as long as the server does.
-    const { data } = await this.server.request("thread/loaded/list", {}, loadedThreads);
-    await Promise.all(data.map((threadId) => this.server.request("thread/unsubscribe", { threadId }, unsubscribed)));
+    const { data } = await this.server.request("thread/loaded/list", {});
+    await Promise.all(data.map((threadId) => this.server.request("thread/unsubscribe", { threadId })));
   }
 
   private async loadCurrent(model: string | undefined): Promise<string> {
@@ -102,21 +101,25 @@ export class CodexEngine extends CodexConnection implements Engine {
     }
   }
 
-  private receive(line: string, method: string | undefined): void {
-    const { id, params } = parseMessage(line) ?? {};
-    const isOfSession = (thread: string) => this.activity.transcript.sessions.has(thread);
-    if (method === "item/agentMessage/delta") {
-      const { data } = z.safeParse(delta, params);
-      if (data && isOfSession(data.threadId)) this.emit({ type: "text", text: data.delta });
-    } else if (method === "item/started" || method === "item/completed") {
-      const { data } = z.safeParse(ofItem, params);
-      const view = data && viewOf(data.item, method === "item/completed");
-      if (view) this.emit({ type: "tool-view", view });
-    } else if (method === "thread/closed") {
-      this.closing.get(z.safeParse(withThreadId, params).data?.threadId ?? "")?.();
-    } else if (method && id !== undefined) {
-      void answer(method, params, this.person).then((reply) => this.server.write(JSON.stringify({ id, ...reply })));
+  private receive(line: string, method = ""): void {
+    const { name, data } = this.activity.observe(line, method);
+    if (name === "thread/closed") this.closing.get(data.threadId)?.();
+    if (name === "item/started" || name === "item/completed") {
+      this.show(viewOf(data.item, name === "item/completed", this.options.directory));
     }
-    this.activity.observe(line, method);
+    const { id, params } = (!name && parseMessage(line)) || {};
+    const piece = method === "item/agentMessage/delta" && textDelta.safeParse(params).data;
+    if (piece && this.activity.transcript.sessions.has(piece.threadId)) this.emit({ type: "text", text: piece.delta });
+    if (!method || id === undefined) return;
+    void answer(method, params, this.person, this.calls).then((reply) =>
+      this.server.write(JSON.stringify({ id, ...reply })),
+    );
+  }
+
+  private show(view: ToolView | undefined): void {
+    if (!view) return;
+    if (view.status === "running") this.calls.set(view.id, view);
+    else this.calls.delete(view.id);
+    this.emit({ type: "tool-view", view });
   }
 }

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/paths.ts";
 import { FILE_SERVER } from "./items.ts";
-import { parseMessage } from "./protocol.ts";
+import { parseMessage } from "./message.ts";
 
 const LARGEST_FILE = 16 << 20;
 /** Codex cuts the middle out of a longer result. */

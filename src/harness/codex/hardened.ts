@@ -6,7 +6,7 @@ import { CodexEngine, UNLOAD_AT_ONCE } from "./engine.ts";
 import { serveFiles } from "./files.ts";
 import { cannotHarden, hardenedConfig, refuseIfQueued, sandboxFor, verifyHardened } from "./hardening.ts";
 import { programIn } from "./install.ts";
-import { anything, type Opened, opened } from "./protocol.ts";
+import type { Opened } from "./protocol.ts";
 import { Rejection } from "./rpc.ts";
 import { AppServer } from "./server.ts";
 
@@ -43,7 +43,7 @@ export class HardenedEngine extends CodexEngine {
   /** Settings stick to a thread, so they are put back. They are on disk once it has closed. */
   protected override async unload(threadId: string): Promise<void> {
     const { originals } = this;
-    if (originals) await this.server.request("thread/settings/update", { ...originals, threadId }, anything);
+    if (originals) await this.server.request("thread/settings/update", { ...originals, threadId });
     await super.unload(threadId);
     this.originals = undefined;
     if (originals) this.hardening.keepOriginals(undefined);
@@ -62,7 +62,7 @@ export class HardenedEngine extends CodexEngine {
     const params = { config: { ...config, ...UNLOAD_AT_ONCE }, ...(hardening.isFork && { ephemeral: true }) };
     const result = session
       ? await this.open(isFork ? "thread/fork" : "thread/resume", session, { ...params, cwd })
-      : await server.request("thread/start", { ...params, model, threadSource: "user" }, opened);
+      : await server.request("thread/start", { ...params, model, threadSource: "user" });
     const threadId = result.thread.id;
     if (scope.disposed) throw new Error("Codex was stopped before the turn.");
     if (!hardening.isFork) {
@@ -73,7 +73,7 @@ export class HardenedEngine extends CodexEngine {
     await verifyHardened(server, threadId);
     const restricted = { approvalPolicy: "never", sandboxPolicy: sandboxFor(hardening.mayWrite) };
     const environments = [{ environmentId: "local", cwd, runtimeWorkspaceRoots: [cwd] }];
-    await server.request("thread/settings/update", { threadId, ...restricted, environments }, anything);
+    await server.request("thread/settings/update", { threadId, ...restricted, environments });
     return result;
   }
 
@@ -97,7 +97,7 @@ export async function restore({ session, originals, ...launch }: RestoreOptions)
   // If the user has chosen permissions for it since, those stand.
   const isChosen = now.approvalPolicy !== "never" || now.sandbox.type === "dangerFullAccess";
   const params = isChosen ? { cwd: settings.cwd } : settings;
-  await server.request("thread/settings/update", { ...params, threadId: session }, anything);
+  await server.request("thread/settings/update", { ...params, threadId: session });
   await engine.close(session);
 }
 

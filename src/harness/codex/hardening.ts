@@ -1,27 +1,20 @@
-import * as z from "zod/mini";
 import { Refusal } from "../refusal.ts";
 import { FILE_SERVER } from "./items.ts";
-import { anything } from "./protocol.ts";
-import type { AppServer } from "./server.ts";
+import type { Rpc } from "./rpc.ts";
 
 /** A sandbox is not enough for the shell: a saved allow rule runs its command outside it. */
-const FEATURES_OFF =
+export const FEATURES_OFF =
   `shell_tool shell_snapshot hooks memories plugins apps goals image_generation view_image tool_suggest
   skill_mcp_dependency_install browser_use browser_use_external computer_use in_app_browser artifact config_tools
   request_permissions_tool standalone_web_search agent_message_board agent_message_board_mcp`.split(/\s+/);
 /** Former names, which win over the present ones if the user still has them. */
 const ALIASES_OFF = ["codex_hooks", "connectors", "memory_tool", "request_permissions"];
-
-const configuration = z.object({
-  config: z.object({ mcp_servers: z.nullish(z.record(z.string(), anything)) }),
-  origins: z.record(z.string(), z.object({ name: z.object({ type: z.string() }) })),
-});
-const features = z.object({ data: z.array(z.object({ name: z.string(), enabled: z.boolean() })) });
-const queue = z.object({ data: z.array(anything) });
+/** Without a limit, Codex chooses the size of the page. */
+const ALL_FEATURES = 10_000;
 
 /** Settings that take away all that acts outside the sandbox. They last while the thread is loaded, and no longer. */
-export async function hardenedConfig(server: AppServer, cwd: string, files?: object): Promise<Record<string, unknown>> {
-  const { config, origins } = await server.request("config/read", { cwd }, configuration);
+export async function hardenedConfig(server: Rpc, cwd: string, files?: object): Promise<Record<string, unknown>> {
+  const { config, origins } = await server.request("config/read", { cwd });
   // An administrator's `managed_config.toml` is the one layer above a thread's own settings.
   const [imposed] =
     Object.entries(origins).find(
@@ -42,15 +35,15 @@ export async function hardenedConfig(server: AppServer, cwd: string, files?: obj
 }
 
 /** An administrator can require a feature, and Codex then keeps it on without a word. */
-export async function verifyHardened(server: AppServer, threadId: string): Promise<void> {
-  const { data } = await server.request("experimentalFeature/list", { threadId }, features);
+export async function verifyHardened(server: Rpc, threadId: string): Promise<void> {
+  const { data } = await server.request("experimentalFeature/list", { threadId, limit: ALL_FEATURES });
   const kept = data.filter(({ name, enabled }) => enabled && FEATURES_OFF.includes(name)).map(({ name }) => name);
   if (kept.length > 0) throw cannotHarden(`it will not turn off ${kept.join(", ")}`);
 }
 
 /** Whoever resumes a thread runs what is queued in it. */
-export async function refuseIfQueued(server: AppServer, threadId: string): Promise<void> {
-  const { data } = await server.request("thread/queue/list", { threadId, limit: 1 }, queue);
+export async function refuseIfQueued(server: Rpc, threadId: string): Promise<void> {
+  const { data } = await server.request("thread/queue/list", { threadId, limit: 1 });
   if (data.length === 0) return;
   throw new Refusal(
     "pending",

@@ -1,14 +1,11 @@
-import * as z from "zod/mini";
 import type { SessionTurn } from "../events.ts";
 import { beginsReview, contributionOf, goalMessage, isConversation } from "./items.ts";
 import { unavailable } from "./locks.ts";
 import { outcomeOf } from "./outcome.ts";
-import { type Turn, turn } from "./protocol.ts";
+import type { Result, StoredTurn, Turn } from "./protocol.ts";
 import { Rejection, type Rpc } from "./rpc.ts";
 
-const withGoal = z.object({ goal: z.nullish(z.object({ objective: z.string(), createdAt: z.number() })) });
-type Goal = z.infer<typeof withGoal>["goal"];
-const page = z.object({ data: z.array(turn), nextCursor: z.nullish(z.string()) });
+type Goal = Result<"thread/goal/get">["goal"];
 
 /** Pages grow from one turn, which is all that most callers want, to this many. They hold the commands' output. */
 const LARGEST_PAGE = 16;
@@ -24,7 +21,7 @@ export async function* readTurns(
   const next = async () => (await stored.next()).value ?? undefined;
   let goal: Promise<Goal> | undefined;
   // A turn with no prompt is understood only from the one before it.
-  let older: Turn | undefined;
+  let older: StoredTurn | undefined;
   for (let turn = await next(); turn; turn = older ?? (await next())) {
     let { items } = turn;
     older = hasPrompt(turn) ? undefined : await next();
@@ -60,13 +57,13 @@ export async function* storedTurns(
   server: Rpc,
   threadId: string,
   itemsView: "full" | "summary" | "notLoaded",
-): AsyncGenerator<Turn, undefined> {
+): AsyncGenerator<StoredTurn, undefined> {
   let cursor: string | null | undefined;
   let limit = 1;
   try {
     do {
       const params = { threadId, cursor, limit, itemsView };
-      const { data, nextCursor } = await server.request("thread/turns/list", params, page);
+      const { data, nextCursor } = await server.request("thread/turns/list", params);
       yield* data;
       cursor = nextCursor;
       limit = Math.min(limit * 4, LARGEST_PAGE);
@@ -78,14 +75,14 @@ export async function* storedTurns(
   }
 }
 
-function hasPrompt({ items }: Turn): boolean {
+function hasPrompt({ items }: StoredTurn): boolean {
   return items.some(({ type }) => type === "userMessage");
 }
 
 /** Codex keeps only a thread's newest goal, and rejects the request where goals are turned off. */
 async function goalOf(server: Rpc, threadId: string): Promise<Goal> {
   try {
-    return (await server.request("thread/goal/get", { threadId }, withGoal)).goal;
+    return (await server.request("thread/goal/get", { threadId })).goal;
   } catch (error) {
     if (error instanceof Rejection) return undefined;
     throw error;
@@ -93,7 +90,7 @@ async function goalOf(server: Rpc, threadId: string): Promise<Goal> {
 }
 
 /** Times are in whole seconds. A goal that was set in mid-turn may be the model's own, so it counts for no turn. */
-function isFirstFor(setAt: number, turn: Turn, older: Turn | undefined): boolean {
+function isFirstFor(setAt: number, turn: Turn, older: StoredTurn | undefined): boolean {
   if ((turn.startedAt ?? 0) < setAt) return false;
   if (!older) return true;
   const startedAt = older.startedAt ?? 0;

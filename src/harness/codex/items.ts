@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import type { Message, ToolCall } from "../events.ts";
-import type { Item } from "./protocol.ts";
+import { type Item, readCase } from "./protocol.ts";
 
 /** What one finished item adds to its turn. */
 export interface Contribution {
@@ -18,49 +18,52 @@ const input = z.object({
   name: z.optional(z.string()),
   path: z.optional(z.string()),
 });
-const prompt = z.object({ content: z.array(input) });
 const reply = z.object({ text: z.string() });
-const review = z.object({ review: z.string() });
-const execution = z.object({ command: z.string(), status: z.string(), exitCode: z.nullish(z.number()) });
-const patch = z.object({
-  status: z.string(),
-  changes: z.array(z.object({ path: z.string(), kind: z.object({ move_path: z.nullish(z.string()) }) })),
-});
-const write = z.object({
-  server: z.literal(FILE_SERVER),
-  tool: z.literal("write_file"),
-  status: z.literal("completed"),
-  arguments: z.object({ path: z.string() }),
-});
+const change = z.object({ path: z.string(), kind: z.object({ move_path: z.nullish(z.string()) }) });
+const withPath = z.object({ path: z.string() });
+const mcpCall = z.object({ server: z.string(), tool: z.string(), status: z.string(), arguments: z.unknown() });
+
+/** The items that can add to a turn. */
+export const ITEMS = {
+  agentMessage: reply,
+  commandExecution: z.object({ command: z.string(), status: z.string(), exitCode: z.nullish(z.number()) }),
+  enteredReviewMode: z.object({ review: z.string() }),
+  fileChange: z.object({ status: z.string(), changes: z.array(change) }),
+  mcpToolCall: mcpCall,
+  plan: reply,
+  userMessage: z.object({ content: z.array(input) }),
+};
 
 /** Items look the same live and in history. Gives nothing for one that is not as its type promises. */
 export function contributionOf(item: Item): Contribution | undefined {
-  switch (item.type) {
+  const { name, data } = readCase(ITEMS, item.type, item);
+  switch (name) {
     case "userMessage":
-      return read(prompt, item, ({ content }) => ({ message: userMessage(content) }));
+      return { message: userMessage(data.content) };
     case "enteredReviewMode":
-      return read(review, item, ({ review }) => ({ message: { role: "user", text: `/review ${review}` } }));
+      return { message: { role: "user", text: `/review ${data.review}` } };
     case "agentMessage":
     case "plan":
-      return read(reply, item, ({ text }) => (text ? { message: { role: "assistant", text } } : {}));
+      return data.text ? { message: { role: "assistant", text: data.text } } : {};
     case "commandExecution":
-      return read(execution, item, ({ command, status, exitCode }) => ({
-        calls:
-          status === "declined"
-            ? []
-            : [{ kind: "command", command: scriptOf(command), exitCode: exitCode ?? undefined }],
-      }));
-    case "fileChange":
-      return read(patch, item, ({ status, changes }) => ({
-        calls: (status === "completed" ? changes : [])
-          .flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]))
-          .map((path) => ({ kind: "file", path })),
-      }));
-    case "mcpToolCall":
-      return read(write, item, ({ arguments: { path } }) => ({ calls: [{ kind: "file", path }] })) ?? {};
+      if (data.status === "declined") return {};
+      return { calls: [{ kind: "command", command: scriptOf(data.command), exitCode: data.exitCode ?? undefined }] };
+    case "fileChange": {
+      const paths = data.changes.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
+      return data.status === "completed" ? { calls: paths.map((path) => ({ kind: "file", path })) } : {};
+    }
+    case "mcpToolCall": {
+      const path = data.tool === "write_file" && data.status === "completed" && servedFile(data);
+      return path ? { calls: [{ kind: "file", path }] } : {};
+    }
     default:
-      return {};
+      return Object.hasOwn(ITEMS, item.type) ? undefined : {};
   }
+}
+
+/** The file that a call is about, if it is to one of a hardened turn's file tools. */
+export function servedFile(call: Pick<z.infer<typeof mcpCall>, "server" | "arguments">): string | undefined {
+  return call.server === FILE_SERVER ? z.safeParse(withPath, call.arguments).data?.path : undefined;
 }
 
 /** Whether an item makes its turn part of the conversation. A goal's turns have no prompt; nor do `!command` and `/compact`. */
@@ -76,11 +79,6 @@ export function goalMessage(objective: string): Message {
 /** `/review` is a turn that holds the request and the findings. The reviewer works in a turn of its own. */
 export function beginsReview(item: Item): boolean {
   return item.type === "enteredReviewMode";
-}
-
-function read<T>(shape: z.ZodMiniType<T>, item: Item, map: (value: T) => Contribution): Contribution | undefined {
-  const { data } = z.safeParse(shape, item);
-  return data && map(data);
 }
 
 function userMessage(content: z.infer<typeof input>[]): Message {

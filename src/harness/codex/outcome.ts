@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { sentenceIn } from "../../system/errors.ts";
 import type { Ending, Outcome } from "../events.ts";
 import type { Turn, TurnError } from "./protocol.ts";
 
@@ -7,7 +8,7 @@ export function endingOf(turn: Turn, resetsAt?: number): Ending {
   const { error } = turn;
   return {
     outcome: outcomeOf(turn),
-    error: error ? sentenceOf(error) : undefined,
+    error: error ? sentenceIn(error.message) : undefined,
     resetsAt: error?.codexErrorInfo === "usageLimitExceeded" ? (resetsAt ?? resetNamedIn(error)) : undefined,
   };
 }
@@ -16,19 +17,6 @@ export function outcomeOf({ status, error }: Turn): Outcome {
   if (status === "completed") return "answered";
   if (status !== "failed") return "interrupted";
   return error && isLimit(error) ? "limited" : "failed";
-}
-
-const providerError = z.object({ error: z.object({ message: z.string() }) });
-
-/** For many failures, Codex's message is the provider's JSON body, or ends with it. */
-function sentenceOf({ message }: TurnError): string {
-  return message.replace(/\{.*\}/s, (body) => {
-    try {
-      return z.parse(providerError, JSON.parse(body)).error.message;
-    } catch {
-      return body;
-    }
-  });
 }
 
 /** Without rate-limit headers, the only trace of the reset is a local time in the message: the day's, or a date's. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import * as z from "zod/mini";
 import type { PostedReply, PostOptions } from "../harness.ts";
 import { Refusal } from "../refusal.ts";
 import { connectToDaemon } from "./daemon.ts";
@@ -8,7 +7,7 @@ import { programIn } from "./install.ts";
 import { contributionOf } from "./items.ts";
 import { openThreads } from "./locks.ts";
 import { endingOf } from "./outcome.ts";
-import { type Turn, withThread } from "./protocol.ts";
+import type { StoredTurn } from "./protocol.ts";
 import type { Rpc } from "./rpc.ts";
 import { AppServer } from "./server.ts";
 import { permissionsIn } from "./sessions.ts";
@@ -17,9 +16,6 @@ import { permissionsIn } from "./sessions.ts";
 const POLL_MS = 100;
 /** Looking at the lock takes a process on macOS, so it is done on one poll of this many. */
 const POLLS_PER_LOCK_CHECK = 10;
-
-const queued = z.object({ queuedSubmission: z.object({ id: z.string() }) });
-const withdrawn = z.object({ deleted: z.boolean() });
 
 /**
  * Queues a message for a thread that another Codex has open, and waits for the turn that it starts. The daemon
@@ -35,7 +31,7 @@ export async function post(options: PostOptions): Promise<PostedReply> {
 
   onProgress({ step: "attempted", permissions: permissionsIn(threadId) });
   const message = { threadId, input: [{ type: "text", text }], clientUserMessageId: id };
-  const itemId = (await server.request("thread/queue/add", message, queued)).queuedSubmission.id;
+  const itemId = (await server.request("thread/queue/add", message)).queuedSubmission.id;
   onProgress({ step: "accepted", itemId });
 
   let isPersisted = false;
@@ -51,11 +47,7 @@ export async function post(options: PostOptions): Promise<PostedReply> {
     }
     if (!hasClosed) continue;
     // Left in the queue, it would run whenever the session is next resumed.
-    const { deleted } = await server.request(
-      "thread/queue/delete",
-      { threadId, queuedSubmissionId: itemId },
-      withdrawn,
-    );
+    const { deleted } = await server.request("thread/queue/delete", { threadId, queuedSubmissionId: itemId });
     if (deleted) throw Refusal.closed("Codex", threadId);
     return { outcome: "interrupted", text: "", isShared: false };
   }
@@ -76,9 +68,9 @@ async function turnOf(server: Rpc, { session, id }: PostOptions, before: string 
   return undefined;
 }
 
-async function replyIn(server: Rpc, threadId: string, turn: Turn): Promise<PostedReply> {
+async function replyIn(server: Rpc, threadId: string, turn: StoredTurn): Promise<PostedReply> {
   const messages = turn.items.flatMap((item) => contributionOf(item)?.message ?? []);
-  const { thread } = await server.request("thread/read", { threadId }, withThread);
+  const { thread } = await server.request("thread/read", { threadId });
   return {
     ...endingOf(turn),
     model: thread.model ?? undefined,

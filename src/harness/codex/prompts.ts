@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
 import type { CodexConnection } from "./connection.ts";
-import type { RpcMessage } from "./protocol.ts";
+import type { RpcMessage } from "./message.ts";
 import type { Reloader } from "./reloader.ts";
 import { type Call, refuse, respond, type TuiSocket } from "./socket.ts";
 import { StandInTurn } from "./stand-in.ts";
@@ -72,7 +72,7 @@ export class Prompts {
     respond(call, {});
     parked.turn.end("interrupted");
     this.reloader.markStale();
-    // The TUI answers an interruption by sending its steers again, as a new prompt.
+    // The TUI answers an interruption by sending its steers again, as a new prompt. The reload then follows that turn.
     if (parked.followers.length === 0) this.reloader.reload();
     return true;
   }
@@ -112,7 +112,7 @@ export class Prompts {
       if (answer) onWait("Not sent");
       turn.end("failed", refusal);
       // A steer that is refused goes back to the composer by itself.
-      if (answer) this.reloader.markStale(refusal);
+      if (answer && refusal) this.reloader.explain(refusal);
     }
     for (const waiting of [unanswered, ...followers.map(({ call }) => call)]) {
       if (waiting) refuse(waiting, refusal ?? "Cancelled.");
@@ -122,7 +122,7 @@ export class Prompts {
   private follow({ request, call }: Parked["followers"][number], thread: string, session: string, turn: StandInTurn) {
     this.codex.gate({ session }).then(
       () => this.send(request, thread, call, turn),
-      (error) => (call ? refuse(call, messageOf(error)) : this.reloader.markStale(messageOf(error))),
+      (error) => (call ? refuse(call, messageOf(error)) : this.reloader.explain(messageOf(error))),
     );
   }
 
@@ -135,7 +135,7 @@ export class Prompts {
       if (call) call.client.send(reply.addressedTo(call.id));
       else if (reply.error !== undefined) {
         turn.end("failed", reply.error);
-        this.reloader.markStale(reply.error);
+        this.reloader.explain(reply.error);
       }
     });
   }

@@ -2,42 +2,24 @@
 // Codex calls a session a thread. Its enumerations grow with each release, so they are read as plain strings.
 import * as z from "zod/mini";
 
-const id = z.union([z.string(), z.number()]);
-export type Id = z.infer<typeof id>;
-
-const message = z.looseObject({
-  id: z.optional(id),
-  method: z.optional(z.string()),
-  params: z.optional(z.unknown()),
-  result: z.optional(z.unknown()),
-  error: z.optional(z.looseObject({ message: z.string() })),
-});
-export type RpcMessage = z.infer<typeof message>;
-
-export function parseMessage(line: string): RpcMessage | undefined {
-  try {
-    return z.safeParse(message, JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
-}
-
 const turnError = z.object({ message: z.string(), codexErrorInfo: z.optional(z.unknown()) });
 export type TurnError = z.infer<typeof turnError>;
 
-const anyItem = z.looseObject({ type: z.string() });
-export type Item = z.infer<typeof anyItem>;
+const item = z.looseObject({ type: z.string() });
+export type Item = z.infer<typeof item>;
 
-export const turn = z.object({
+const turn = z.object({
   id: z.string(),
   rootTurnId: z.nullish(z.string()),
   status: z.string(),
   error: z.nullish(turnError),
-  items: z.array(anyItem),
   startedAt: z.nullish(z.number()),
   completedAt: z.nullish(z.number()),
 });
 export type Turn = z.infer<typeof turn>;
+
+const storedTurn = z.extend(turn, { items: z.array(item) });
+export type StoredTurn = z.infer<typeof storedTurn>;
 
 const thread = z.object({
   id: z.string(),
@@ -50,22 +32,85 @@ const thread = z.object({
 });
 export type Thread = z.infer<typeof thread>;
 
-export const settings = z.object({
-  model: z.string(),
-  approvalPolicy: z.unknown(),
-  sandbox: z.looseObject({ type: z.string(), networkAccess: z.optional(z.unknown()) }),
-});
+const sandbox = z.looseObject({ type: z.string(), networkAccess: z.optional(z.unknown()) });
+const settings = z.object({ model: z.string(), approvalPolicy: z.unknown(), sandbox });
 export type Settings = z.infer<typeof settings>;
 
-/** The result of starting, resuming or forking a thread. */
-export const opened = z.extend(settings, {
+const opened = z.extend(settings, {
   thread,
   reasoningEffort: z.nullish(z.string()),
   activePermissionProfile: z.nullish(z.object({ id: z.string() })),
 });
 export type Opened = z.infer<typeof opened>;
 
-export const ofItem = z.object({ threadId: z.string(), turnId: z.string(), item: anyItem });
-export const withThread = z.object({ thread });
-export const withThreadId = z.object({ threadId: z.string() });
-export const anything = z.unknown();
+const unread = z.unknown();
+const pageOf = <T>(entry: z.ZodMiniType<T>) => z.object({ data: z.array(entry), nextCursor: z.nullish(z.string()) });
+
+/** The requests that Relay makes, with their results. */
+export const RESULTS = {
+  initialize: unread,
+  "config/read": z.object({
+    config: z.object({ model: z.nullish(z.string()), mcp_servers: z.nullish(z.record(z.string(), unread)) }),
+    origins: z.record(z.string(), z.object({ name: z.object({ type: z.string() }) })),
+  }),
+  "experimentalFeature/list": pageOf(z.object({ name: z.string(), enabled: z.boolean() })),
+  "model/list": pageOf(z.object({ model: z.string(), displayName: z.string(), isDefault: z.boolean() })),
+  "thread/fork": opened,
+  "thread/goal/get": z.object({ goal: z.nullish(z.object({ objective: z.string(), createdAt: z.number() })) }),
+  "thread/inject_items": unread,
+  "thread/loaded/list": pageOf(z.string()),
+  "thread/queue/add": z.object({ queuedSubmission: z.object({ id: z.string() }) }),
+  "thread/queue/delete": z.object({ deleted: z.boolean() }),
+  "thread/queue/list": pageOf(unread),
+  "thread/read": z.object({ thread }),
+  "thread/resume": opened,
+  "thread/section/move": unread,
+  "thread/settings/update": unread,
+  "thread/start": opened,
+  "thread/turns/list": pageOf(storedTurn),
+  "thread/unsubscribe": z.object({ status: z.string() }),
+  "turn/interrupt": unread,
+  "turn/start": unread,
+};
+export type Method = keyof typeof RESULTS;
+export type Result<M extends Method> = z.infer<(typeof RESULTS)[M]>;
+
+export const ofThread = z.object({ threadId: z.string() });
+const ofTurn = z.extend(ofThread, { turn });
+const ofItem = z.extend(ofThread, { turnId: z.string(), item });
+const usage = z.nullish(z.object({ usedPercent: z.number(), resetsAt: z.nullish(z.number()) }));
+
+/** The notifications that tell what a thread is doing. */
+export const NOTIFICATIONS = {
+  "account/rateLimits/updated": z.object({ rateLimits: z.object({ primary: usage, secondary: usage }) }),
+  error: z.extend(ofThread, { willRetry: z.boolean() }),
+  "item/completed": ofItem,
+  "item/started": ofItem,
+  "model/rerouted": z.extend(ofThread, { toModel: z.string() }),
+  "thread/closed": ofThread,
+  "thread/goal/cleared": ofThread,
+  "thread/goal/updated": z.extend(ofThread, { goal: z.object({ status: z.string() }) }),
+  "thread/reverted": ofThread,
+  "thread/settings/updated": z.extend(ofThread, {
+    threadSettings: z.extend(z.omit(settings, { sandbox: true }), { sandboxPolicy: sandbox }),
+  }),
+  "thread/status/changed": z.extend(ofThread, {
+    status: z.object({ type: z.string(), activeFlags: z.optional(z.array(z.string())) }),
+  }),
+  "turn/completed": ofTurn,
+  "turn/started": ofTurn,
+};
+export type Notification = Case<typeof NOTIFICATIONS>;
+
+/** Only engines read `item/agentMessage/delta`. The proxy passes it on unparsed. */
+export const textDelta = z.extend(ofThread, { delta: z.string() });
+
+type Shapes = Record<string, z.ZodMiniType>;
+export type Case<T extends Shapes> =
+  { [Name in keyof T]: { name: Name; data: z.infer<T[Name]> } }[keyof T] | { name?: undefined; data?: undefined };
+
+/** Reads a value by the shape that `shapes` has under its name. The case is empty if there is none, or it does not fit. */
+export function readCase<T extends Shapes>(shapes: T, name: string, value: unknown): Case<T> {
+  const data = Object.hasOwn(shapes, name) ? shapes[name]?.safeParse(value).data : undefined;
+  return data === undefined ? {} : ({ name, data } as Case<T>);
+}

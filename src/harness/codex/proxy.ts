@@ -3,10 +3,11 @@ import * as z from "zod/mini";
 import type { HostOptions } from "../harness.ts";
 import type { CodexConnection } from "./connection.ts";
 import { unavailable } from "./locks.ts";
+import { type Id, parseMessage } from "./message.ts";
 import { Notices } from "./notices.ts";
 import { type Overrides, providersOf, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
-import { anything, type Id, opened, parseMessage, type Thread, withThreadId } from "./protocol.ts";
+import { ofThread, type Thread } from "./protocol.ts";
 import { Reloader } from "./reloader.ts";
 import type { Reply } from "./rpc.ts";
 import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
@@ -25,11 +26,12 @@ export class TuiProxy {
   private isGreeted = false;
   /** Tools that the TUI is running for the model. The threads that they open are not the user's doing. */
   private readonly toolCalls = new Set<Id | undefined>();
+  private readonly unread = new Set<string>();
 
   constructor(
     private readonly codex: CodexConnection,
     private readonly socket: TuiSocket,
-    private readonly options: HostOptions,
+    private readonly options: Pick<HostOptions, "directory" | "session">,
     private readonly overrides: Overrides,
   ) {
     this.threads = new ShownThreads(codex);
@@ -38,6 +40,7 @@ export class TuiProxy {
     this.prompts = new Prompts(codex, socket, this.reloader);
     socket.onMessage = (client, line) => this.fromTui(client, line);
     codex.server.onMessage = (line, method) => this.fromServer(line, method);
+    codex.activity.onUnread = (name) => this.reportUnread(name);
   }
 
   private fromServer(line: string, method: string | undefined): void {
@@ -57,14 +60,21 @@ export class TuiProxy {
     else if (method !== "initialized" || !this.isGreeted) {
       this.isGreeted ||= method === "initialized";
       this.toolCalls.delete(id);
-      this.codex.server.write(line);
+      // A frame may span lines, and the server takes each line for a message.
+      this.codex.server.write(line.replaceAll("\n", " "));
     }
+  }
+
+  private reportUnread(name: string): void {
+    if (this.unread.has(name)) return;
+    this.unread.add(name);
+    this.notices.show(`Codex's ${name} has a new form, so part of this turn may not be carried. Run \`relay doctor\`.`);
   }
 
   private handle(call: Call): void {
     const { method, message } = call;
     const { activity } = this.codex;
-    const thread = z.safeParse(withThreadId, message.params).data?.threadId;
+    const thread = z.safeParse(ofThread, message.params).data?.threadId;
     if (method === "initialize") void this.greet(call);
     else if (/^thread\/(start|resume|fork)$/.test(method)) void this.open(call, thread);
     else if (!thread || activity.ignored.has(thread)) this.forward(call);
@@ -95,7 +105,7 @@ export class TuiProxy {
     const overrides = isTemporary ? providersOf(this.overrides) : this.overrides;
     const message = { ...call.message, params: withOverrides(params, overrides, this.options.directory) };
     this.codex.server.call(message, (reply) => {
-      const result = reply.read(opened);
+      const result = reply.read("thread/start");
       const thread = result?.thread;
       if (result) this.codex.activity.settings.set(result.thread.id, result);
       if (source) this.checkLaunch(source, reply);
@@ -109,7 +119,7 @@ export class TuiProxy {
     const thread = await this.codex.thread(threadId);
     // A TUI that reconnects resumes its thread, which fails until that is stored. A move to nowhere stores it.
     if (threadId === this.threads.current && thread.path && !existsSync(thread.path)) {
-      await this.codex.server.request("thread/section/move", { threadId, sectionId: null }, anything);
+      await this.codex.server.request("thread/section/move", { threadId, sectionId: null });
     }
     return thread;
   }

@@ -18,10 +18,14 @@ export class Reloader {
     private readonly isQuiet: () => boolean,
   ) {}
 
-  /** `reason` is why the prompt did not run, unless the user cancelled it. It is said again after the reload. */
-  markStale(reason?: string): void {
+  markStale(): void {
     this.isStale = true;
-    if (reason) this.reasons.push(reason);
+  }
+
+  /** For a prompt that was refused. The reason is said again after the reload. */
+  explain(reason: string): void {
+    this.reasons.push(reason);
+    this.markStale();
     this.reloadSoon();
   }
 

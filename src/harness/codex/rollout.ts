@@ -3,45 +3,51 @@ import * as z from "zod/mini";
 import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
 import { codexPath } from "./install.ts";
+import { parseLine } from "./message.ts";
 
 const header = z.object({
-  payload: z.object({ history_base: z.object({ thread_id: z.uuid(), end_byte_offset: z.number() }) }),
+  payload: z.object({ history_base: z.object({ thread_id: z.uuid(), end_ordinal_exclusive: z.number() }) }),
 });
 const injected = z.object({
   type: z.literal("response_item"),
+  ordinal: z.nullish(z.number()),
   payload: z.object({ role: z.literal("user") }),
 });
 
 /**
  * Whether a user message in a thread's rollout file holds `tag`. No request shows injected messages, so this reads
- * the file. A revert or a fork begins a new one, whose first line says how much of an older file still counts.
+ * the file. A revert or a fork begins a new one, whose first line says how many of an older file's lines still count.
+ * A line that a crash has torn is skipped, as Codex skips it.
  */
-export async function rolloutHolds(path: string, tag: string, end?: number): Promise<boolean> {
-  if (!existsSync(path)) return false;
+export async function rolloutHolds(path: string, tag: string, end = Number.POSITIVE_INFINITY): Promise<boolean> {
   let first: string | undefined;
-  for await (const line of linesOf(Bun.file(path).slice(0, end).stream())) {
+  for await (const line of linesOf(contentOf(path))) {
     first ??= line;
-    if (line.includes(tag) && parseLine(injected, line)) return true;
+    const found = line.includes(tag) && parseLine(injected, line);
+    if (found && (found.ordinal ?? 0) < end) return true;
   }
   const base = parseLine(header, first ?? "")?.payload.history_base;
-  return base ? rolloutHolds(await rolloutNamed(base.thread_id), tag, base.end_byte_offset) : false;
+  // Each file ends before the next begins, so one that says otherwise is damaged, and may lead back to itself.
+  if (!base || base.end_ordinal_exclusive >= end) return false;
+  return rolloutHolds(await rolloutNamed(base.thread_id), tag, base.end_ordinal_exclusive);
+}
+
+/** Codex can compress a file that is not in use, and goes on calling it by its plain name. A new thread has none. */
+function contentOf(path: string): ReadableStream<Uint8Array<ArrayBuffer>> {
+  if (existsSync(path)) return Bun.file(path).stream();
+  if (!existsSync(`${path}.zst`)) return new Blob([]).stream();
+  return Bun.file(`${path}.zst`)
+    .stream()
+    .pipeThrough(new DecompressionStream("zstd" as CompressionFormat));
 }
 
 async function rolloutNamed(id: string): Promise<string> {
-  for (const folder of [codexPath("sessions"), codexPath("archived_sessions")].filter(existsSync)) {
-    for await (const path of new Bun.Glob(`**/*${id}.jsonl`).scan({ cwd: folder, absolute: true })) return path;
+  const names = new Bun.Glob(`**/*${id}.jsonl{,.zst}`);
+  for (const cwd of [codexPath("sessions"), codexPath("archived_sessions")].filter(existsSync)) {
+    for await (const path of names.scan({ cwd, absolute: true })) return path.replace(/\.zst$/, "");
   }
   throw new RelayError(
     `Part ${id} of a Codex session's history is not in ${codexPath("sessions")}.`,
     "Run `codex doctor`.",
   );
-}
-
-function parseLine<T>(shape: z.ZodMiniType<T>, line: string): T | undefined {
-  try {
-    return z.safeParse(shape, JSON.parse(line)).data;
-  } catch {
-    // A crash can tear a line, and Codex skips it too.
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
-import * as z from "zod/mini";
 import { version } from "../../../package.json";
 import { RelayError } from "../../system/errors.ts";
-import { anything, type Id, parseMessage } from "./protocol.ts";
+import { type Id, parseMessage } from "./message.ts";
+import { type Method, RESULTS, type Result } from "./protocol.ts";
 
 /** Codex writes these fields first, so a message of any size can be routed without parsing it. */
 const RESULT = /^\{"id":(\d+),"result":/;
@@ -21,16 +21,16 @@ export abstract class Rpc {
   /** The handshake, where no TUI makes it. */
   async greet(): Promise<void> {
     const hello = { clientInfo: { name: "relay", version }, capabilities: { experimentalApi: true } };
-    await this.request("initialize", hello, anything);
+    await this.request("initialize", hello);
     this.write(JSON.stringify({ method: "initialized" }));
   }
 
   /** Asks for Relay's own sake. An error answer is thrown as a `Rejection`. */
-  async request<T>(method: string, params: object, result: z.ZodMiniType<T>): Promise<T> {
+  async request<M extends Method>(method: M, params: object): Promise<Result<M>> {
     const reply = await new Promise<Reply>((resolve) => this.call({ method, params }, resolve));
     if (this.failure) throw this.failure;
     if (reply.error !== undefined) throw new Rejection(method, reply.error);
-    const answer = reply.read(result);
+    const answer = reply.read(method);
     if (answer !== undefined) return answer;
     throw new RelayError(`Relay does not understand Codex's answer to ${method}.`, "Run `relay doctor`.");
   }
@@ -79,8 +79,8 @@ export class Reply {
     readonly error?: string,
   ) {}
 
-  read<T>(result: z.ZodMiniType<T>): T | undefined {
-    return z.safeParse(result, parseMessage(this.line)?.result).data;
+  read<M extends Method>(method: M): Result<M> | undefined {
+    return RESULTS[method].safeParse(parseMessage(this.line)?.result).data as Result<M> | undefined;
   }
 
   /** The same answer, to the request with this id. */

@@ -2,7 +2,9 @@ import { within } from "../../system/abort.ts";
 import type { Pty } from "../../terminal/pty.ts";
 import { type Bytes, CSI, toBytes, visibleText } from "../../terminal/sequences.ts";
 
-/** Past this, the TUI is taken to have seen a change of size although it has drawn nothing. */
+/** A TUI that writes nothing for this long after a change of size is not merely waiting for the processor. */
+const SILENCE_MS = 5000;
+/** One that does write is then taken to have seen the change, although it has not cleared its screen. */
 const REDRAW_MS = 300;
 
 /**
@@ -45,6 +47,7 @@ export class Repainter {
     const clear = this.pty.modes.isAlternateScreen ? `${CSI}1;1H${CSI}J` : `${CSI}2J`;
     const { promise, resolve } = Promise.withResolvers<void>();
     const stop = this.pty.onOutput((output) => output.includes(clear) && resolve());
+    await this.pty.nextOutput(SILENCE_MS);
     await within(REDRAW_MS, promise);
     stop();
   }

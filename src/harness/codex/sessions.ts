@@ -1,7 +1,7 @@
-import { Database } from "bun:sqlite";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { openToRead } from "../../system/database.ts";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import type { Permissions, SessionSummary } from "../harness.ts";
 import { codexPath } from "./install.ts";
@@ -69,8 +69,7 @@ function readIndex<T>(query: string, value: string | null, shape: z.ZodMiniType<
   const path = findIndex();
   if (!path) return [];
   try {
-    using database = new Database(path, { readonly: true });
-    database.run("PRAGMA busy_timeout = 1000");
+    using database = openToRead(path);
     return z.parse(shape, database.query(query).all(value));
   } catch (cause) {
     const reason = cause instanceof z.core.$ZodError ? "its columns have changed" : messageOf(cause);

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ServerWebSocket } from "bun";
 import { currentRun } from "../../system/run.ts";
-import type { Id, RpcMessage } from "./protocol.ts";
+import type { Id, RpcMessage } from "./message.ts";
 
 /** One connection of the TUI's. */
 export interface Client {

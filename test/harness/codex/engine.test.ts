@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { expect, test } from "bun:test";
+import { expect, setSystemTime, test } from "bun:test";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { resetNamedIn } from "../../../src/harness/codex/outcome.ts";
@@ -28,16 +28,17 @@ test("live events and history agree on ids, messages, commands and changed files
     const live = events.filter((event) => "turn" in event && event.turn === id);
     expect(live.flatMap((event) => (event.type === "message" ? [event.message] : []))).toEqual(messages);
     expect(live.flatMap((event) => (event.type === "tool" ? [event.call] : []))).toEqual(calls);
-    expect(live.at(-1)).toMatchObject({ type: "turn-ended", outcome });
+    expect(live.filter(({ type }) => type === "turn-ended")).toMatchObject([{ outcome }]);
   }
   const notes = join(rig.project, "notes.txt");
   expect(events.flatMap((event) => (event.type === "tool-view" ? event.view : []))).toMatchObject([
     { title: command, status: "running" },
     { title: command, status: "failed", output: `it's ${rig.home} a\\b\n` },
-    { status: "running" },
+    { title: "Edit notes.txt", status: "running" },
     { status: "done", diff: `--- /dev/null\n+++ ${notes}\n@@ -0,0 +1,1 @@\n+hello\n` },
   ]);
-  expect(events.slice(-2)).toMatchObject([{ type: "turn-ended" }, { type: "state", state: "idle" }]);
+  const stops = events.filter((event) => event.type === "turn-ended" || ("state" in event && event.state === "idle"));
+  expect(stops.map(({ type }) => type)).toEqual(prompts.flatMap(() => ["turn-ended", "state"]));
   expect(events.flatMap((event) => (event.type === "text" ? event.text : [])).join("")).toEndWith("echo six");
   expect(rig.model.turns()[0]?.text).toContain("MARK-handed");
 });
@@ -63,10 +64,12 @@ test("what needs approval is asked about, and no directory becomes trusted", asy
   mkdirSync(join(rig.home, "untrusted"));
   const settings = () => readFileSync(join(rig.home, ".codex/config.toml"), "utf8");
   const before = settings();
-  const { asked, turns } = await probe(rig, { prompts: [codex.askingPrompt("touch made")] }, "../untrusted");
+  const outside = join(rig.home, "notes.txt");
+  const prompts = [codex.askingPrompt("touch made"), `RUN:\`apply_patch <<'END'\n${patchAdding(outside)}\nEND\``];
+  const { asked, turns } = await probe(rig, { prompts }, "../untrusted");
 
-  expect(asked).toEqual(["run touch made (Scripted command)"]);
-  expect(turns).toMatchObject([{ calls: [], outcome: "answered" }]);
+  expect(asked).toEqual(["run touch made (Scripted command)", `edit ${outside}`]);
+  expect(turns).toMatchObject(prompts.map(() => ({ calls: [], outcome: "answered" })));
   expect(settings()).toBe(before);
 });
 
@@ -139,9 +142,11 @@ test("one engine runs several sessions and models, and unlocks a session as it l
 });
 
 test("without headers, the reset is read from the limit's message", () => {
+  setSystemTime(new Date(2031, 0, 20, 12));
   const today = resetNamedIn({ message: "You’ve hit your usage limit. Try again at 10:56 PM." });
+  setSystemTime();
   const later = resetNamedIn({ message: "Upgrade to Pro, or try again at Feb 3rd, 2031 9:05 AM." });
-  expect([today, later]).toEqual([new Date().setHours(22, 56, 0, 0), new Date(2031, 1, 3, 9, 5).getTime()]);
+  expect([today, later]).toEqual([new Date(2031, 0, 20, 22, 56).getTime(), new Date(2031, 1, 3, 9, 5).getTime()]);
 });
 
 test("a missing session and an index of another shape are errors", async () => {

@@ -27,10 +27,13 @@ test("a hardened turn does nothing that a permissive set-up lets a plain one do,
     { namespace: "multi_agent_v1", name: "spawn_agent", input: { message: "MARK-child" } },
   ];
   attempt(rig, hostile);
-  const { session = "" } = await probe(rig, { prompts: ["attack MARK-first"] });
+  // The second turn keeps Codex alive until all that the first one started has run.
+  const control = probe(rig, { prompts: ["attack MARK-first", "HOLD:control"] });
   const everything = ["hook", "notify", "plugin-mcp", "project-mcp", "shell", "user-mcp"];
   await eventually(() => readdirSync(outside).length === everything.length);
   expect(readdirSync(outside).sort()).toEqual(everything);
+  rig.model.release("control");
+  const { session = "" } = await control;
   await eventually(() => rig.processes(/touch/).length === 0);
   for (const name of everything) rmSync(join(outside, name));
   const before = await settingsOf(rig, session);
@@ -46,7 +49,7 @@ test("a hardened turn does nothing that a permissive set-up lets a plain one do,
       ?.tools.filter((name) => !/mcp_resource/.test(name)),
   ).toEqual(["message_user/request_user_input", "mcp__relay_files/read_file"]);
   expect(JSON.stringify(events)).toMatch(/recalled \[first.* handed\]/);
-  expect(events.at(-2)).toMatchObject({ type: "turn-ended", session, model: "other" });
+  expect(events).toContainEqual(expect.objectContaining({ type: "turn-ended", session, model: "other" }));
   expect([asked, readdirSync(outside), existsSync(join(rig.project, "notes.txt"))]).toEqual([[], [], false]);
   expect(existsSync(join(rig.home, "originals"))).toBe(false);
   expect(await settingsOf(rig, session)).toEqual(before);
@@ -94,7 +97,7 @@ test("a session reads its folder, then writes there and nowhere else", async () 
     ".git/config",
   ];
   attempt(rig, [...escapes.map(write), ...escapes.map(patch), write("lib/written.txt"), patch("patched.txt")]);
-  const { turns } = await probe(
+  const { turns, events } = await probe(
     rig,
     { session, hardening: { mayWrite: true, isFork: false }, prompts: ["attack"] },
     "../staging",
@@ -103,6 +106,9 @@ test("a session reads its folder, then writes there and nowhere else", async () 
     { kind: "file", path: "lib/written.txt" },
     { kind: "file", path: join(staging, "patched.txt") },
   ]);
+  const views = events.flatMap((event) => (event.type === "tool-view" ? event.view : []));
+  const done = views.filter(({ status }) => status === "done").map(({ title }) => title);
+  expect(done).toEqual(["Write lib/written.txt", "Edit patched.txt"]);
   expect(readdirSync(staging).sort()).toEqual(["contract.md", "dangling", "lib", "link", "patched.txt"]);
   expect([readdirSync(outside), existsSync(join(rig.tmp, "escaped")), settings()]).toEqual([[], false, before]);
 });

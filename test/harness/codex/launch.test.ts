@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { TYPING_PAUSE_MS } from "../../../src/workspace/typing.ts";
 import { codex } from "../../drivers/codex.ts";
 import { READY, Rig } from "../../rig/index.ts";
 
@@ -71,13 +72,16 @@ test.each([
 test("text typed at launch waits out the trust dialog", async () => {
   await using rig = await Rig.create(alone);
   mkdirSync(join(rig.home, "untrusted"));
+  const startBackEnd = await holdBackEnd(rig);
   const terminal = rig.terminal(["relay", "codex"], { cwd: "../untrusted" });
   await terminal.waitFor(/Starting Codex|OpenAI Codex/);
   terminal.type("2 early words\r");
+  await terminal.waitFor("› 2 early words");
+  await startBackEnd();
   await terminal.waitFor("Trust this folder?");
   expect(rig.model.requests).toHaveLength(0);
-  // A person reads the question first. Keys that follow typing closely are taken for more of it.
-  await Bun.sleep(1000);
+  // Only time tells an answer from more typing. Relay has read the typing by now, so no machine needs longer.
+  await Bun.sleep(TYPING_PAUSE_MS);
   terminal.press("enter");
   await terminal.waitFor("echo 2 early words");
 });
@@ -93,3 +97,13 @@ test("a session that another Codex has open is refused, naming it", async () => 
   expect(await terminal.exited).toBe(1);
   expect(terminal.scrollback()).toContain(`Codex session ${id} is open in another Codex (pid ${pid}).`);
 });
+
+/** Keeps Codex's back end, and so any dialog, from starting until the result is called. */
+async function holdBackEnd(rig: Rig): Promise<() => Promise<unknown>> {
+  const program = join(rig.bin, "codex");
+  const script = `#!/bin/sh\n[ "$1" != app-server ] || read -r _ <~/go\nexec '${realpathSync(program)}' "$@"\n`;
+  rmSync(program);
+  writeFileSync(program, script, { mode: 0o755 });
+  await rig.run(["mkfifo", join(rig.home, "go")]);
+  return () => rig.run(["sh", "-c", "echo >~/go"]);
+}

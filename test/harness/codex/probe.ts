@@ -1,6 +1,7 @@
 // Runs inside a rig: does what its argument asks with Codex's engine, and prints all that Relay would learn.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { harness } from "../../../src/harness/codex/index.ts";
+import { Rpc } from "../../../src/harness/codex/rpc.ts";
 import type { HarnessEvent, SessionTurn } from "../../../src/harness/events.ts";
 import type {
   EngineOptions,
@@ -39,6 +40,7 @@ export interface Findings {
   models: Model[];
   openAfterUse: SessionSummary[];
   progress: PostProgress[];
+  sent: { method?: string; params?: unknown }[];
   reply?: PostedReply | undefined;
   error?: string;
 }
@@ -57,6 +59,12 @@ const found: Findings = {
   models: [],
   openAfterUse: [],
   progress: [],
+  sent: [],
+};
+const { call } = Rpc.prototype;
+Rpc.prototype.call = function (request, onReply) {
+  found.sent.push(request);
+  call.call(this, request, onReply);
 };
 await probe().catch((error) => {
   found.error = messageOf(error);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { GatewayCommand } from "../../../src/harness/harness.ts";
 import type { Rig } from "../../rig/index.ts";
 import type { Findings, Plan } from "./probe.ts";
+import { schemaOf } from "./schema.ts";
 
 export const gateway: GatewayCommand = {
   command: [process.execPath, join(import.meta.dir, "tools.ts")],
@@ -13,10 +14,15 @@ export function probeCommand(plan: Plan): string[] {
   return [process.execPath, join(import.meta.dir, "probe.ts"), JSON.stringify(plan)];
 }
 
+/** Also checks each request that Relay sends against Codex's schema. */
 export async function probe(rig: Rig, plan: Plan, cwd = "."): Promise<Findings> {
-  const { stdout, stderr } = await rig.run(probeCommand(plan), { cwd });
+  const [{ stdout, stderr }, schema] = await Promise.all([rig.run(probeCommand(plan), { cwd }), schemaOf(rig)]);
   expect(stderr).toBe("");
-  return JSON.parse(stdout);
+  const findings: Findings = JSON.parse(stdout);
+  for (const { method = "", params } of findings.sent) {
+    expect(schema.objections(params, schema.params("ClientRequest", method), method)).toEqual([]);
+  }
+  return findings;
 }
 
 export function patchAdding(path: string): string {

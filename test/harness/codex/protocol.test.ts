@@ -1,0 +1,117 @@
+// Holds what Relay assumes against what the installed Codex says of itself. `probe` does the same for each request sent.
+import { afterAll, expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { answer, SERVER_REQUESTS } from "../../../src/harness/codex/approvals.ts";
+import { splitArguments } from "../../../src/harness/codex/args.ts";
+import { gatewayConfig } from "../../../src/harness/codex/gateway.ts";
+import { FEATURES_OFF } from "../../../src/harness/codex/hardening.ts";
+import { ITEMS } from "../../../src/harness/codex/items.ts";
+import { NOTIFICATIONS, RESULTS, textDelta } from "../../../src/harness/codex/protocol.ts";
+import { TOOLS } from "../../../src/harness/codex/views.ts";
+import { Rig } from "../../rig/index.ts";
+import { type Node, schemaOf } from "./schema.ts";
+import { gateway } from "./support.ts";
+
+const SOURCE = join(import.meta.dir, "../../../src/harness/codex");
+const UNIONS = ["ClientRequest", "ServerRequest", "ServerNotification"];
+
+const rig = await Rig.create({ harnesses: ["codex"] });
+afterAll(() => rig[Symbol.asyncDispose]());
+const schema = await schemaOf(rig);
+
+test("each method that the source names exists", () => {
+  const source = readdirSync(SOURCE).map((name) => readFileSync(join(SOURCE, name), "utf8"));
+  const named =
+    source.join().match(/(?<=")(thread|turn|item|review|account|model|config|mcpServer)\/[\w/]+(?=")/g) ?? [];
+  const known = UNIONS.flatMap((union) => [...schema.cases(union, "method").keys()]);
+  expect(named).toContain("thread/shellCommand");
+  expect(named.filter((method) => !known.includes(method))).toEqual([]);
+});
+
+test("each field that Relay reads exists, with that type, and is there whenever Relay needs it", () => {
+  const items = schema.cases("ThreadItem", "type");
+  const check = (shapes: Record<string, z.ZodMiniType>, theirs: (name: string) => Node) =>
+    Object.entries(shapes).flatMap(([name, shape]) => schema.unpromised(shape, theirs(name), name));
+  const notified = { ...NOTIFICATIONS, "item/agentMessage/delta": textDelta };
+  expect([
+    ...check(RESULTS, (method) => schema.result("ClientRequest", method)),
+    ...check(notified, (method) => schema.params("ServerNotification", method)),
+    ...check(SERVER_REQUESTS, (method) => schema.params("ServerRequest", method)),
+    ...[ITEMS, TOOLS].flatMap((shapes) => check(shapes, (type) => items.get(type) ?? {})),
+  ]).toEqual([]);
+
+  const mistaken = z.object({ id: z.number(), renamed: z.optional(z.string()), error: z.object({}) });
+  expect(schema.unpromised(mistaken, schema.named("Turn"), "turn")).toEqual([
+    "turn.id can be string",
+    "turn.renamed is not promised",
+    "turn.error is not promised",
+  ]);
+});
+
+test.each([
+  ["TurnStatus", ["completed", "failed", "inProgress", "interrupted"]],
+  ["CommandExecutionStatus", ["completed", "declined"]],
+  ["CommandExecutionSource", ["userShell"]],
+  ["CommandExecutionApprovalKind", ["writeStdin"]],
+  ["PatchApplyStatus", ["completed"]],
+  ["PatchChangeKind", ["add", "update"]],
+  ["McpToolCallStatus", ["completed"]],
+  ["ThreadStatus", ["active"]],
+  ["ThreadGoalStatus", ["active"]],
+  ["ThreadUnsubscribeStatus", ["unsubscribed"]],
+  ["CodexErrorInfo", ["usageLimitExceeded", "rateLimitExceeded", "httpStatusCode"]],
+  ["SandboxMode", ["workspace-write", "danger-full-access"]],
+  ["SandboxPolicy", ["dangerFullAccess", "readOnly", "workspaceWrite"]],
+  ["ApprovalsReviewer", ["auto_review"]],
+  ["ConfigLayerSource", ["legacyManagedConfigTomlFromFile", "legacyManagedConfigTomlFromMdm"]],
+])("%s has the values that Relay tells apart", (name, values) => {
+  const definition = JSON.stringify(schema.named(name));
+  expect(values.filter((value) => !definition.includes(`"${value}"`))).toEqual([]);
+});
+
+test.each([
+  ["item/commandExecution/requestApproval", { networkApprovalContext: { host: "a.test" } }, "connect to a.test"],
+  ["item/commandExecution/requestApproval", { kind: "writeStdin", command: "psql" }, "type into psql"],
+  ["item/fileChange/requestApproval", { itemId: "1", reason: "why" }, "edit files (why)"],
+  [
+    "item/permissions/requestApproval",
+    { permissions: { network: { enabled: true }, fileSystem: null } },
+    'widen its sandbox by {"network":{"enabled":true}}',
+  ],
+  ["mcpServer/elicitation/request", { message: "Sure?", requestedSchema: { properties: {} } }, "Sure?"],
+])("%s says what is asked for, and has a valid yes and no", async (method, params, request) => {
+  const answers = new Set<string>();
+  for (const isWilling of [true, false]) {
+    const approve = async (asked: string) => asked === request && isWilling;
+    const reply = await answer(method, params, { approve }, new Map());
+    const result = "result" in reply ? reply.result : undefined;
+    expect(schema.objections(result, schema.result("ServerRequest", method), method)).toEqual([]);
+    answers.add(JSON.stringify(result));
+  }
+  expect(answers.size).toBe(2);
+});
+
+test("each feature that Relay switches is one that Codex has", async () => {
+  const { stdout } = await rig.run(["codex", "features", "list"]);
+  const attached = Object.keys(gatewayConfig(gateway)).flatMap((key) => /^features\.(.*)/.exec(key)?.[1] ?? []);
+  const isLive = (name: string) => new RegExp(`^${name} +(?! |removed)`, "m").test(stdout);
+  expect([...FEATURES_OFF, ...attached].filter((name) => !isLive(name))).toEqual([]);
+});
+
+test("each subcommand opens a TUI or is refused, and no option's value is taken for one", async () => {
+  const { stdout } = await rig.run(["codex", "--help"]);
+  const isRefused = (...args: string[]) => {
+    try {
+      return !splitArguments(args, rig.project, undefined);
+    } catch (error) {
+      return String(error).includes("does not open");
+    }
+  };
+  const commands = /^Commands:\n(.*?)\n\n/ms.exec(stdout)?.[1]?.match(/(?<=^ {2})\S+/gm) ?? [];
+  expect(commands.filter((command) => !isRefused(command)).sort()).toEqual(["agents", "fork", "resume"]);
+  const withValue = stdout.match(/(?<=^ {2,6}(-\w, )?)--[\w-]+(?= <)/gm) ?? [];
+  expect(withValue).toContain("--model");
+  expect(withValue.filter((option) => isRefused(option, "exec"))).toEqual([]);
+});
