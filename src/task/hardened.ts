@@ -1,5 +1,5 @@
 import type { Ending, HarnessEvent } from "../harness/events.ts";
-import type { Hardening } from "../harness/harness.ts";
+import type { Handoff, Hardening } from "../harness/harness.ts";
 import { EngineTurn, type EngineTurnOptions } from "./engine-turn.ts";
 import { Loan } from "./loan.ts";
 import type { Store } from "./store.ts";
@@ -8,6 +8,7 @@ export interface HardenedOptions
   extends Pick<EngineTurnOptions, "entry" | "directory" | "session" | "prompt" | "model" | "signal">,
     Partial<Pick<Hardening, "mayWrite" | "isFork">> {
   store: Store;
+  handoff?: Handoff | undefined;
   /** The prompt is passing the gate. Until then, nothing has been sent. */
   onAdmit?(session: string): void;
   onEvent?(event: HarnessEvent): void;
@@ -23,7 +24,7 @@ export interface HardenedResult extends Ending {
 
 /** Runs one hardened turn that belongs to no task: in `session`, or in a new one. It is read-only by default. */
 export async function runHardened(options: HardenedOptions): Promise<HardenedResult> {
-  const { store, mayWrite = false, isFork = false, onAdmit, onEvent, onNotice, ...turn } = options;
+  const { store, mayWrite = false, isFork = false, handoff, onAdmit, onEvent, onNotice, ...turn } = options;
   let { session } = turn;
   let reply = "";
   await using loan = await Loan.take(store, { ...turn, isFork, onNotice });
@@ -31,10 +32,11 @@ export async function runHardened(options: HardenedOptions): Promise<HardenedRes
     ...turn,
     hardening: { mayWrite, isFork, keepOriginals: (originals) => loan.keep(originals) },
     approve: async () => false,
-    admit(prompt) {
+    async admit(prompt) {
       session = prompt.session;
       loan.cover(session);
       onAdmit?.(session);
+      if (handoff) await prompt.deliver(handoff);
     },
     onEvent(event) {
       if (event.type === "message" && event.message.role === "assistant") reply = event.message.text;

@@ -2,7 +2,6 @@ import type { Ending } from "../harness/events.ts";
 import { SessionUnavailable } from "../harness/unavailable.ts";
 import { EngineTurn, type EngineTurnOptions } from "./engine-turn.ts";
 import { Follower } from "./follower.ts";
-import { Loan } from "./loan.ts";
 import { refuseIfBorrowed } from "./loans.ts";
 import { rememberedModel, rememberModel } from "./model.ts";
 import { retireSession, sessionOf } from "./sessions.ts";
@@ -16,8 +15,6 @@ export interface HeadlessOptions
   > {
   store: Store;
   task: Task;
-  /** A hardened turn. It changes no file, but joins the task and its session, so it holds the checkout too. */
-  readOnly?: boolean | undefined;
   onNotice(text: string): void;
 }
 
@@ -37,28 +34,21 @@ export async function runHeadless(options: HeadlessOptions): Promise<Ending> {
   return ending;
 }
 
-async function runOnce({ store, task, readOnly, onNotice, ...options }: HeadlessOptions): Promise<Ending> {
+async function runOnce({ store, task, onNotice, ...options }: HeadlessOptions): Promise<Ending> {
   const { entry } = options;
   const { directory } = task;
   const session = sessionOf(store, task.id, entry.name)?.nativeId;
-  await using loan = readOnly
-    ? await Loan.take(store, { entry, directory, session, isFork: false, onNotice })
-    : undefined;
   if (session) refuseIfBorrowed(store, entry.name, session);
 
   const turn: EngineTurn = new EngineTurn({
     ...options,
     directory,
     session,
-    gateway: loan ? undefined : options.gateway,
-    hardening: loan && { mayWrite: false, isFork: false, keepOriginals: (originals) => loan.keep(originals) },
     // This imports the turns that were made outside Relay, ahead of the gate.
     onConnect: () => session && follower.follow({ type: "session-opened", session, directory }),
     async admit(prompt) {
-      loan?.cover(prompt.session);
       await follower.admit(prompt);
-      // A turn that only reads does not move the user to its task or harness.
-      if (!loan && !options.signal.aborted) selectTask(store, task, entry.name);
+      if (!options.signal.aborted) selectTask(store, task, entry.name);
     },
     onEvent(event) {
       follower.follow(event);

@@ -53,7 +53,12 @@ export function findTurn(store: Store, session: Session, nativeId: string): Turn
     .get(session.id, nativeId);
 }
 
-export function startTurn(store: Store, { id, task, harness }: Session, nativeId: string, at: number): number {
+export function startTurn(
+  store: Store,
+  { id, task, harness }: Pick<Session, "task" | "harness"> & { id: number | null },
+  nativeId: string,
+  at: number,
+): number {
   const { lastInsertRowid } = store
     .query("INSERT INTO turn (task, harness, session, nativeId, startedAt) VALUES (?, ?, ?, ?, ?)")
     .run(task, harness, id, nativeId, at);

@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { drivers } from "../drivers/index.ts";
 import { Rig } from "../rig/index.ts";
+import { launch, say, turnsEnded } from "../workspace/journey.ts";
 import { Gateway } from "./client.ts";
 import { addAdapter } from "./fixture.ts";
 
@@ -43,3 +45,26 @@ test("an adapter's turn is read-only unless it says otherwise", async () => {
   }
   expect(["read", "write"].filter((name) => existsSync(join(rig.project, name)))).toEqual(["write"]);
 });
+
+test.each(drivers)(
+  "a read-only turn runs beside an open $label, and each knows what the other said",
+  async (driver) => {
+    await using rig = await Rig.create({ harnesses: [driver.name] });
+    await addAdapter(rig, "texts", turns(rig, "read-only"));
+    await using gateway = await Gateway.connect(rig);
+    const ask = async (text: string) => JSON.parse((await gateway.call("texts_read", { text })).text).reply;
+    expect(await ask("MARK-early RECALL")).toBe("recalled [early]");
+    const terminal = await launch(rig, driver);
+    await say(rig, terminal, "desk");
+
+    expect(await ask("MARK-phone RECALL")).toBe("recalled [early desk phone]");
+    await terminal.submit("RECALL");
+    await terminal.waitFor("recalled [early desk phone]");
+    await turnsEnded(rig);
+    expect((await rig.run(["relay", "history"])).stdout.match(/MARK-\w+/g)).toEqual([
+      "MARK-early",
+      "MARK-desk",
+      "MARK-phone",
+    ]);
+  },
+);

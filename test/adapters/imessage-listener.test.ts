@@ -98,16 +98,14 @@ test("ignores all but a new iMessage from a listed sender, which a dry run only 
   expect([rig.model.requests, mac.scripts]).toEqual([[], []]);
 });
 
-test("a text waits for the checkout, runs in the task, and is answered in its chat", async () => {
+test("a text runs in the task while the checkout is busy, and is answered in its chat", async () => {
   await set("dryRun", "false");
-  const asking = rig.run(["relay", "ask", "MARK-desk HOLD:busy"]);
-  await rig.model.waitFor("MARK-desk");
-  const id = text("MARK-phone RECALL");
-  await statusWhere(({ answering }) => answering === id);
-  expect(rig.model.turns()).toHaveLength(1);
+  await rig.run(["relay", "ask", "MARK-desk"]);
+  const asking = rig.run(["relay", "ask", "HOLD:busy"]);
+  await rig.model.waitFor("HOLD:busy");
+  expect(await outcomeOf(text("MARK-phone RECALL"))).toBe("answered; the reply is confirmed");
   rig.model.release("busy");
   await asking;
-  expect(await outcomeOf(id)).toBe("answered; the reply is confirmed");
   expect(mac.scripts).toMatchObject([{ args: [chat, "[Relay] recalled [desk phone]"] }]);
 });
 

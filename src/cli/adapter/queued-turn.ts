@@ -1,5 +1,6 @@
 import type { TurnRequest, TurnResult } from "../../adapter/host/protocol.ts";
 import { harnessNamed, installedOf, programOf } from "../../harness/registry.ts";
+import { runAside } from "../../task/aside.ts";
 import { realDirectory, waitForCheckout } from "../../task/checkout.ts";
 import { runHeadless } from "../../task/headless.ts";
 import { nearestTask, taskByPrefix } from "../../task/lookup.ts";
@@ -13,19 +14,21 @@ export async function runQueuedTurn(request: TurnRequest, signal: AbortSignal): 
   using store = openStore();
   const named = request.task === undefined ? undefined : taskByPrefix(store, request.task);
   const directory = realDirectory(named?.directory ?? request.directory);
-  using _ = await waitForCheckout(store, directory, signal);
+  using _ = request.readOnly ? undefined : await waitForCheckout(store, directory, signal);
   const current = named ?? nearestTask(store, directory);
   const entry = harnessNamed(request.harness ?? current?.harness ?? installedOf(settingIn(readSettings(), ring))[0]);
   programOf(entry);
+  const task = current ?? createTask(store, directory, entry.name);
+  const turn = { store, entry, prompt: request.prompt, signal };
+  if (request.readOnly) {
+    const { outcome, reply, error } = await runAside(task, turn);
+    return { outcome, reply: reply || (error ?? "") };
+  }
 
   let reply = "";
   const { outcome, error } = await runHeadless({
-    store,
-    task: current ?? createTask(store, directory, entry.name),
-    entry,
-    prompt: request.prompt,
-    readOnly: request.readOnly,
-    signal,
+    ...turn,
+    task,
     approve: async () => false,
     onNotice: () => {},
     onEvent(event) {

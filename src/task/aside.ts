@@ -1,0 +1,40 @@
+import { SessionUnavailable } from "../harness/unavailable.ts";
+import { type HardenedOptions, type HardenedResult, runHardened } from "./hardened.ts";
+import { dueHandoff } from "./ledger.ts";
+import { rememberedModel } from "./model.ts";
+import { type Session, sessionOf } from "./sessions.ts";
+import { transact } from "./store.ts";
+import type { Task } from "./tasks.ts";
+import { addMessage, endTurn, startTurn } from "./turns.ts";
+
+/**
+ * Runs a read-only turn of a task with neither lock nor baton. A session takes one writer, so it runs in a throwaway
+ * copy, and joins the task once it has ended, as a turn that no session has seen.
+ */
+export async function runAside(
+  task: Task,
+  options: Pick<HardenedOptions, "store" | "entry" | "prompt" | "signal">,
+): Promise<HardenedResult> {
+  const { store, entry, prompt } = options;
+  const startedAt = Date.now();
+  const askCopyOf = (session: Session | null) =>
+    runHardened({
+      ...options,
+      directory: task.directory,
+      session: session?.nativeId,
+      isFork: true,
+      model: rememberedModel(store, task.id, entry.name),
+      handoff: dueHandoff(store, task.id, session),
+    });
+  const result = await askCopyOf(sessionOf(store, task.id, entry.name)).catch((error) => {
+    if (error instanceof SessionUnavailable && error.reason === "missing") return askCopyOf(null);
+    throw error;
+  });
+  transact(store, () => {
+    const turn = startTurn(store, { id: null, task: task.id, harness: entry.name }, "", startedAt);
+    addMessage(store, turn, { role: "user", text: prompt }, startedAt);
+    addMessage(store, turn, { role: "assistant", text: result.reply }, Date.now());
+    endTurn(store, turn, result.outcome);
+  });
+  return result;
+}
