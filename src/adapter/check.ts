@@ -7,13 +7,15 @@ import { currentRun } from "../system/run.ts";
 import { shorten } from "../system/text.ts";
 import type { Artifact } from "./artifacts.ts";
 import { installDependencies } from "./dependencies.ts";
+import { writeFiles } from "./files.ts";
 import { UNAVAILABLE } from "./host/protocol.ts";
+import { requireShallow } from "./json.ts";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
 import { type AdapterRecord, codeFolder, inheritedSettings } from "./records.ts";
 import { AdapterProcess, type Runnable } from "./run/process.ts";
 import { failure, textOf } from "./run/results.ts";
 import { requireSandbox } from "./sandbox/sandbox.ts";
-import { type Source, writeFiles } from "./source.ts";
+import type { Source } from "./source.ts";
 import { beginVersion } from "./unfinished.ts";
 
 export interface CheckOptions {
@@ -34,6 +36,8 @@ export interface CheckReport {
 
 /** A tool's own timeout may be an hour, which is too long to wait for a verdict. */
 const LONGEST_CALL_SECONDS = 30;
+/** Every harness puts a tool's schema before its model, in each request. */
+const MAX_SCHEMA_BYTES = 65_536;
 
 /** Runs the check that docs/adapter-contract.md describes, and installs nothing. */
 export async function checkAdapter(source: Source, options: CheckOptions = {}): Promise<CheckReport> {
@@ -56,7 +60,7 @@ export async function stage(
   writeFiles(folder, source.files);
   const packages = Object.keys(manifest.dependencies);
   if (packages.length > 0) onStep?.(`Installing ${packages.join(", ")}`);
-  await installDependencies(folder, manifest, signal);
+  await installDependencies(folder, source, signal);
   return staged;
 }
 
@@ -100,9 +104,12 @@ function* listProblems(manifest: Manifest, tools: Tool[]): Iterable<string> {
       yield `The server calls ${name} destructive, and the manifest does not.`;
     }
     try {
+      requireShallow(inputSchema, "It");
+      if (JSON.stringify(inputSchema).length > MAX_SCHEMA_BYTES)
+        throw new Error(`It is over ${MAX_SCHEMA_BYTES / 1024} KB.`);
       new AjvJsonSchemaValidator().getValidator(inputSchema as object);
     } catch (error) {
-      yield `The input schema of ${name} is not valid: ${messageOf(error)}.`;
+      yield `The input schema of ${name} is not valid: ${messageOf(error)}`;
     }
   }
 }

@@ -4,11 +4,17 @@ import * as z from "zod";
 import { spawnChild, tailOf } from "../system/child.ts";
 import { RelayError } from "../system/errors.ts";
 import type { Manifest } from "./manifest.ts";
+import type { Source } from "./source.ts";
+
+const LOCK_FILE = "package-lock.json";
+const NPM_CI = ["npm", "ci", "--include=optional", "--no-audit", "--no-fund", "--loglevel=error"];
+/** Relay's executable holds all of Bun, its package manager included. */
+const BUN_INSTALL = [process.execPath, "install", "--linker=hoisted"];
 
 /** Gives a code folder the `node_modules` that its manifest asks for. */
 export async function installDependencies(
   folder: string,
-  { name, dependencies }: Manifest,
+  { manifest: { name, dependencies }, files, isShipped }: Source,
   signal?: AbortSignal,
 ): Promise<void> {
   if (Object.keys(dependencies).length === 0) return;
@@ -19,14 +25,19 @@ export async function installDependencies(
     return symlinkSync(resolve(preinstalled), modules);
   }
 
+  // Anyone else's lock file could name any address, which the review has not shown.
+  const lock = isShipped ? files.get(`${name}/${LOCK_FILE}`) : undefined;
+  if (lock && !Bun.which("npm")) {
+    throw new RelayError(`${name} needs npm to install its packages.`, "Install Node.js, which includes it.");
+  }
   // In a folder of its own, so that its package.json and lock file do not count as edits.
   const project = join(folder, ".install");
   mkdirSync(project);
   await Bun.write(join(project, "package.json"), JSON.stringify({ dependencies }));
+  if (lock) await Bun.write(join(project, LOCK_FILE), lock);
   await using scope = new AsyncDisposableStack();
-  const installer = spawnChild(scope, [process.execPath, "install", "--ignore-scripts", "--linker=hoisted"], {
+  const installer = spawnChild(scope, [...(lock ? NPM_CI : BUN_INSTALL), "--ignore-scripts"], {
     cwd: project,
-    // Relay's executable holds all of Bun, its package manager included.
     env: { ...process.env, BUN_BE_BUN: "1" },
     signal,
     stdout: "ignore",

@@ -3,7 +3,7 @@ import { type Manifest, type Settings, settingTypes } from "./manifest.ts";
 import { requirePerson } from "./person.ts";
 import { recordOf, saveRecord } from "./records.ts";
 
-const MAX_SETTING_BYTES = 65_536;
+export const MAX_SETTING_KIB = 64;
 
 /** Gives a standing yes to an irreversible tool, or to an action that the adapter asks about. */
 export function allow(name: string, action: string): void {
@@ -28,8 +28,8 @@ export function changeSetting(name: string, key: string, value: Settings[string]
   if (!settingTypes[type].optional().safeParse(value).success) {
     throw new RelayError(`The setting ${key} of ${name} is a ${type}.`, "Give it a value of that type.");
   }
-  if (Buffer.byteLength(String(value)) > MAX_SETTING_BYTES) {
-    throw new RelayError(`A setting holds at most ${MAX_SETTING_BYTES / 1024} KB.`, "Give it a shorter value.");
+  if (Buffer.byteLength(String(value)) > MAX_SETTING_KIB * 1024) {
+    throw new RelayError(`A setting holds at most ${MAX_SETTING_KIB} KiB.`, "Give it a shorter value.");
   }
   const { [key]: _, ...others } = record.settings;
   saveRecord({ ...record, settings: value === undefined ? others : { ...others, [key]: value } });

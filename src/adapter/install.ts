@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { RelayError } from "../system/errors.ts";
 import { type CheckOptions, type CheckReport, checkAdapter, checkStaged, stage } from "./check.ts";
+import { hashOf } from "./files.ts";
 import { actionsOf } from "./grants.ts";
 import { requirePerson } from "./person.ts";
 import {
@@ -18,7 +19,7 @@ import {
   saveRecord,
 } from "./records.ts";
 import { isOutdated, shippedNames, shippedSource } from "./shipped.ts";
-import { hashOf, readSource, type Source } from "./source.ts";
+import { readSource, type Source } from "./source.ts";
 
 /**
  * Checks an adapter whose manifest a person has accepted, and installs and enables it if it passes. Anything else

@@ -1,21 +1,7 @@
 import * as z from "zod";
-import { messageOf, RelayError } from "../system/errors.ts";
 
 export const MANIFEST_FILE = "adapter.json";
-
-/** Reads a manifest as editors save it: with a byte order mark, comments or trailing commas. */
-export function parseManifest(bytes: Uint8Array, source: string): Manifest {
-  const nextStep = "Correct it as docs/adapter-contract.md describes.";
-  let json: unknown;
-  try {
-    json = Bun.JSONC.parse(new TextDecoder().decode(bytes));
-  } catch (error) {
-    throw new RelayError(`${source} is not JSON in UTF-8: ${messageOf(error)}.`, nextStep);
-  }
-  const result = manifestSchema.safeParse(json);
-  if (result.success) return result.data;
-  throw new RelayError(`${source} is not a valid manifest:\n${z.prettifyError(result.error)}\n`, nextStep);
-}
+export const SERVER_FILES = ["server.mjs", "server.ts"];
 
 export function isReadOnly({ kind }: { kind: string }): boolean {
   return kind !== "act";
@@ -57,12 +43,12 @@ const setting = z
     "The default is not of the setting's type",
   );
 
-const paths = z.array(z.string().regex(/^(~$|~?\/)\P{Cc}*$/u, "Use an absolute path, or one that starts with ~/"));
+const path = z.string().regex(/^(~$|~?\/)\P{Cc}*$/u, "Use an absolute path, or one that starts with ~/");
 const host = z.string().regex(/^[a-z0-9][a-z0-9.-]*(:\d{1,5})?$/, "Use a lower-case host name, with or without :PORT");
 
 const needs = z.strictObject({
-  read: paths.default([]),
-  write: paths.default([]),
+  read: z.array(path).max(32).default([]),
+  write: z.array(path).max(32).default([]),
   ports: z.array(z.int().min(1024).max(65_535)).max(32).default([]),
   hosts: z.array(host).default([]),
   desktop: flag,

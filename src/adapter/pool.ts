@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { RelayError } from "../system/errors.ts";
 import { requireAction } from "./grants.ts";
+import { requireShallow } from "./json.ts";
 import { appendLog } from "./log.ts";
 import { type AdapterRecord, addressPath, enabledRecord, recordOf } from "./records.ts";
 import type { Running } from "./run/link.ts";
@@ -27,6 +28,7 @@ export class AdapterPool implements AsyncDisposable {
       let record = servedRecord(adapter);
       const tool = record.manifest.tools.find((tool) => tool.name === name);
       if (!tool) throw new RelayError(`${adapter} has no tool "${name}".`, `See \`relay adapter show ${adapter}\`.`);
+      requireShallow(args, `The input of ${name}`);
       const confirm = (action: string, question: string) => requireYes(adapter, action, question, caller);
       if (tool.irreversible) {
         await confirm(name, `Run ${name}, which cannot be undone, with ${JSON.stringify(args, null, 2)}?`);

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, watch } from "node:fs";
 import * as z from "zod";
-import { RelayError } from "../system/errors.ts";
+import { messageOf, RelayError } from "../system/errors.ts";
 import { dataPath, makePrivateFolder, writePrivateFile } from "../system/paths.ts";
+import { hashOf, readCode } from "./files.ts";
 import { adapterName, type Manifest, manifestSchema, type Settings, settingTypes, settingValue } from "./manifest.ts";
-import { hashOf, readFiles } from "./source.ts";
 
 const objectSchema = z.looseObject({ type: z.literal("object") });
 
@@ -73,10 +73,16 @@ export function saveRecord(record: AdapterRecord): void {
 }
 
 /** Reports that any process has changed a record, or started a resident adapter. */
-export function watchRecords(onChange: () => void): Disposable {
-  makePrivateFolder(dataPath("adapters"));
-  const watcher = watch(dataPath("adapters"), () => onChange());
-  return { [Symbol.dispose]: () => watcher.close() };
+export function watchRecords(onChange: () => void): Disposable | undefined {
+  const complain = (error: unknown) => console.error(`Changes to adapters will go unannounced: ${messageOf(error)}`);
+  try {
+    makePrivateFolder(dataPath("adapters"));
+    const watcher = watch(dataPath("adapters"), () => onChange()).on("error", complain);
+    return { [Symbol.dispose]: () => watcher.close() };
+  } catch (error) {
+    // Editors use up Linux's watches. Each call still reads its adapter's record.
+    return void complain(error);
+  }
 }
 
 export function recordPath(name: string): string {
@@ -99,7 +105,7 @@ export function codeFolder({ manifest, version }: Pick<AdapterRecord, "manifest"
 
 export function isEdited(record: AdapterRecord): boolean {
   try {
-    return hashOf(readFiles(codeFolder(record))) !== record.hash;
+    return hashOf(readCode(codeFolder(record))) !== record.hash;
   } catch {
     // Files that are gone, or can no longer be read as an adapter, are not the ones that passed.
     return true;

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { dataPath } from "../system/paths.ts";
 import { type DeclaredTool, isReadOnly, type Manifest } from "./manifest.ts";
 import type { AdapterRecord } from "./records.ts";
 
@@ -22,7 +23,7 @@ export function permissionsOf({ needs, dependencies, resident }: Manifest, isShi
     ...needs.read.map(
       (path) => `Read ${path}, and talk to any program whose socket is there.${warningFor(path, SOCKETS)}`,
     ),
-    ...needs.write.map((path) => `Read and change ${path}.${warningFor(path, [...SOCKETS, ...PROGRAMS])}`),
+    ...needs.write.map((path) => `Read and change ${path}.${warningFor(path, [...SOCKETS, ...PROGRAMS, dataPath()])}`),
     ...needs.ports.map((port) => `Connect to port ${port} on this machine.`),
     ...needs.hosts.map((host) => `Connect to ${host}, and send it whatever it can read.`),
     needs.desktop && `See your screen, and type and click in any window. ${FULL_CONTROL}`,

@@ -23,6 +23,8 @@ async function dispatch(argv: string[]): Promise<void> {
       (await import("./adapter/turn.ts")).runTurn,
     );
   }
+  // Every harness waits for this one as it starts, so it bypasses commander too.
+  if (argv.join(" ") === "mcp") return (await import("./mcp.ts")).run([], {});
   const launch = parseLaunch(argv);
   if (launch) return (await import("./open.ts")).open(launch);
   return (await import("./parser.ts")).runCommand(argv);

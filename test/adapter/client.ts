@@ -57,3 +57,13 @@ export async function adapter(rig: Rig, ...words: string[]): Promise<string> {
   if (exitCode !== 0) throw new Error(`relay adapter ${words.join(" ")} failed:\n${stdout}${stderr}`);
   return stdout.trim();
 }
+
+/** One message as it goes down the pipe, for what the SDK's client would not send. */
+export function line(message: object): string {
+  return `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
+}
+
+export function opening(protocolVersion = "2025-11-25"): string {
+  const params = { protocolVersion, capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  return line({ id: 1, method: "initialize", params }) + line({ method: "notifications/initialized" });
+}

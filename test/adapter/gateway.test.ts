@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, Rig } from "../rig/index.ts";
 import { CHECKOUT } from "../rig/path.ts";
-import { adapter, Gateway } from "./client.ts";
+import { adapter, Gateway, line, opening } from "./client.ts";
 import { addAdapter } from "./fixture.ts";
 
 const REVISIONS = { 2025: undefined, 2026: { mode: { pin: "2026-07-28" } } } as const;
@@ -32,6 +32,9 @@ describe.each(Object.entries(REVISIONS))("a client of %s", (_, versionNegotiatio
     ]);
     expect(rig.processes("__adapter")).toEqual([]);
     expect((await gateway.call("my-lamp_get_state")).text).toBe("on");
+    for (const unknown of ["my-lamp_explode", "fan_spin"]) {
+      await expect(gateway.call(unknown)).rejects.toMatchObject({ code: -32602 });
+    }
 
     await adapter(rig, "disable", "my-lamp");
     await eventually(() => names?.length === 0 && rig.processes("__adapter").length === 0);
@@ -125,6 +128,17 @@ test("one adapter's capture is another's input, and a client's resource", async 
   expect(outside.text).toContain("There is no artifact");
   const { stdout } = await rig.run(["relay", "artifacts", "--json"]);
   expect(JSON.parse(stdout)).toMatchObject([{ uri, adapter: "camera", size: 6 }]);
+
+  const id = (index: number) => `camera.${String(index).padStart(12, "0")}.a.txt`;
+  for (let index = 0; index < 250; index++) writeFileSync(join(rig.dataDir, "artifacts", id(index)), "");
+  const page = (cursor?: string) => gateway.client.request({ method: "resources/list", params: { cursor } });
+  expect((await page()).resources).toHaveLength(100);
+  expect(new Set((await gateway.client.listResources()).resources.map(({ uri }) => uri)).size).toBe(251);
+  await expect(page("nonsense")).rejects.toMatchObject({ code: -32602 });
+
+  const old = rig.spawn(["relay", "mcp"]);
+  old.write(opening("2025-03-26") + line({ id: 2, method: "tools/call", params: { name: "camera_shoot" } }));
+  await old.waitFor(/"type":"text","text":"relay:\/\/artifacts/);
 });
 
 test("a resident adapter runs once, survives a crash, and ends with the last gateway", async () => {

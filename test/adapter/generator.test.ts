@@ -118,7 +118,9 @@ test("a no, a failure, Ctrl+C and SIGKILL leave the installed version, and nothi
   const before = await shown(rig);
   const versions = foldersIn(rig, "code");
   const isAsItWas = async () => {
-    await eventually(() => rig.processes().length === 0);
+    // The sweep after a kill can be missing from the process table for the moment of its exec.
+    const isSwept = () => foldersIn(rig, "staging").length === 0 && foldersIn(rig, "code").length === versions.length;
+    await eventually(() => isSwept() && rig.processes().length === 0);
     expect([await shown(rig), foldersIn(rig, "code"), foldersIn(rig, "staging")]).toEqual([before, versions, []]);
   };
 

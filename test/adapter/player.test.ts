@@ -67,7 +67,7 @@ test.skipIf(lacks("the generated player", "dbus", "mpv", "mpv-mpris"))(
       // After a turn, each has listed the gateway's tools, and learns of the player only by being told of a change.
       await say(rig, terminal, driver.name);
     }
-    expect(rig.processes(/relay mcp$/).length).toBeGreaterThanOrEqual(drivers.length);
+    await eventually(() => rig.processes(/relay mcp$/).length >= drivers.length);
     const tuis = () => drivers.map(({ processes }) => rig.processes(processes.tui).map(({ pid }) => pid));
     const before = tuis();
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { seatbeltProfile } from "../../src/adapter/sandbox/seatbelt.ts";
 import { Rig } from "../rig/index.ts";
@@ -22,6 +22,7 @@ test("an adapter reaches the paths that it declares and no others, and none of t
       read: { run: "Bun.file(args.text).text()" },
       write: { run: 'Bun.write(args.text, "x")' },
       env: { run: "process.env" },
+      held: { run: "Bun.$`ls -l /proc/1/fd /proc/2/fd`.nothrow().text()" },
     },
   });
   await using gateway = await Gateway.connect(rig);
@@ -35,9 +36,26 @@ test("an adapter reaches the paths that it declares and no others, and none of t
   expect(existsSync(home("out/new"))).toBe(true);
   expect((await gateway.call("files_env")).text).not.toContain("private");
 
+  // A descriptor of a folder outside would lead up out of it.
+  expect((await gateway.call("files_held")).text).not.toMatch(/music|\/out$/m);
+
   symlinkSync("out/cache", home("shelf"));
   const other = { manifest: { needs: { read: ["~/shelf"] } }, tools: { look: { run: "1" } } };
   await expect(addAdapter(rig, "other", other)).rejects.toThrow(/out\/cache, which lies where an adapter may write/);
+});
+
+onLinux("a link that takes a granted path's place after the check is not followed", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  const [shelf, diary] = [join(rig.home, "shelf"), join(rig.home, "diary")];
+  await Promise.all([Bun.write(join(shelf, "page"), "granted"), Bun.write(join(diary, "page"), "private")]);
+  await addAdapter(rig, "reader", {
+    manifest: { needs: { read: [shelf] } },
+    tools: { read: { run: `Bun.file("${shelf}/page").text()` } },
+  });
+  // The swap comes between Relay's check and the start of the sandbox.
+  const swap = `#!/bin/sh\nmv ${shelf} ${shelf}.old && ln -s ${diary} ${shelf} && exec ${Bun.which("bwrap")} "$@"\n`;
+  writeFileSync(join(rig.bin, "bwrap"), swap, { mode: 0o755 });
+  expect(await adapter(rig, "call", "reader", "read")).toBe("granted");
 });
 
 test("an adapter reaches the ports and hosts that it declares and no others", async () => {
@@ -103,8 +121,8 @@ onLinux("with no sandbox, an adapter does not run", async () => {
 
 test("the Seatbelt profile denies by default, quotes its paths, and shuts Relay's data inside a grant", () => {
   const policy = {
-    read: ['/Users/a/my "music"'],
-    write: [],
+    read: new Map([['/Users/a/my "music"', '/Users/a/my "music"']]),
+    write: new Map(),
     ports: [4455],
     desktop: false,
     appleEvents: false,
@@ -115,7 +133,9 @@ test("the Seatbelt profile denies by default, quotes its paths, and shuts Relay'
   expect(profile).toStartWith("(version 1)\n(deny default)");
   expect(profile).toContain(String.raw`(subpath "/Users/a/my \"music\"")`);
   expect(profile).toMatch(/music[\s\S]*\(deny [^\n]*"\/Users\/a\/relay"[\s\S]*\(allow [^\n]*relay\/code/);
-  expect(profile.match(/\(remote .*/g)).toEqual(['(remote ip "localhost:4455"))']);
+  expect(profile).toContain('(deny file-write-unlink (literal "/Users/a") (literal "/Users") (literal "/"))');
+  expect(profile).toContain('(allow network-outbound (remote unix-socket (subpath "/Users/a/relay/state")))');
+  expect(profile.match(/\(remote ip .*/g)).toEqual(['(remote ip "localhost:4455"))']);
   // A rule with no filter would allow everything.
   expect(profile).not.toMatch(/\(allow file-write\* *\)|appleevent|mach-lookup/);
   expect(seatbeltProfile({ ...policy, appleEvents: true })).toContain("(allow appleevent-send");

@@ -75,7 +75,7 @@ describe.skipIf(isSkipped)("on a display", () => {
       expect(await call("type", { ref: refOf(tree, "text_field"), text: "Crème 🍮\t$(x)" })).toBe(
         "The field holds the text.",
       );
-      expect(await call("press", { ref: refOf(tree, '"OK"') })).toContain("no window left");
+      expect(await call("press", { ref: refOf(tree, '"OK"') })).toStartWith("Pressed.");
       expect(await granted.exited).toMatchObject({ stdout: "Crème 🍮\t$(x)\n", exitCode: 0 });
       expect(await refused("press", { ref: refOf(tree, '"OK"') })).toContain("Read the tree again");
       await xdotool(rig, "windowactivate", "--sync", cover, "key", "Return");

@@ -14,7 +14,7 @@ import { printable } from "../../system/text.ts";
 import type { Caller } from "../pool.ts";
 import { failure } from "../run/results.ts";
 
-type Work = (caller: Caller) => Promise<CallToolResult>;
+export type Work = (caller: Caller) => Promise<CallToolResult>;
 
 /** A question that nobody has answered in this time counts as a no. */
 const PATIENCE_MS = 10 * 60_000;
@@ -39,12 +39,12 @@ export async function askDirectly({ mcpReq }: ServerContext, question: string): 
  * reply. The adapter is in the middle of that call, so it is parked here and picked up again, never run twice.
  */
 export class RoundTrips {
-  private readonly parked = new Map<string, { call: OpenCall; answer(isYes: boolean): void }>();
+  private readonly parked = new Map<string, { tool: string; call: OpenCall; answer(isYes: boolean): void }>();
 
-  async serve({ mcpReq }: ServerContext, work: Work): Promise<CallToolResult | InputRequiredResult> {
+  async serve({ mcpReq }: ServerContext, tool: string, work: Work): Promise<CallToolResult | InputRequiredResult> {
     const state = mcpReq.requestState<string>();
     const parked = state === undefined ? undefined : this.parked.get(state);
-    if (state !== undefined && !parked)
+    if (state !== undefined && parked?.tool !== tool)
       return failure(new RelayError("That question has lapsed.", "Call the tool again."));
     parked?.answer(acceptedContent(mcpReq.inputResponses, "yes")?.allow === true);
 
@@ -62,7 +62,7 @@ export class RoundTrips {
       step.answer(isYes);
     };
     const timer = setTimeout(answer, PATIENCE_MS, false);
-    this.parked.set(requestState, { call, answer });
+    this.parked.set(requestState, { tool, call, answer });
     return inputRequired({ requestState, inputRequests: { yes: inputRequired.elicit(formFor(step.question)) } });
   }
 }

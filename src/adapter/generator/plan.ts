@@ -1,7 +1,8 @@
 import { messageOf, RelayError } from "../../system/errors.ts";
-import { type Manifest, parseManifest } from "../manifest.ts";
+import type { Manifest } from "../manifest.ts";
 import type { AdapterRecord } from "../records.ts";
 import { FULL_CONTROL, labelsOf, permissionsOf } from "../review.ts";
+import { parseManifest } from "../source.ts";
 import { consequencesOf, manifestChanges } from "./changes.ts";
 
 /** All that a person accepts with a plan. */

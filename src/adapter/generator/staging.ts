@@ -3,9 +3,10 @@ import { join } from "node:path";
 import contract from "../../../docs/adapter-contract.md" with { type: "text" };
 import { messageOf } from "../../system/errors.ts";
 import { currentRun } from "../../system/run.ts";
-import { MANIFEST_FILE, type Manifest } from "../manifest.ts";
+import { readCode, writeFiles } from "../files.ts";
+import { MANIFEST_FILE, type Manifest, SERVER_FILES } from "../manifest.ts";
 import { type AdapterRecord, codeFolder } from "../records.ts";
-import { readFiles, readSource, SERVER_FILES, type Source, writeFiles } from "../source.ts";
+import { readSource, type Source } from "../source.ts";
 import { fileChanges } from "./changes.ts";
 import { readDocs } from "./docs.ts";
 
@@ -30,7 +31,7 @@ export class Staging {
     mkdirSync(this.code);
     writeFiles(this.folder, new Map([[CONTRACT, Buffer.from(contract)]]));
     writeFiles(join(this.folder, DOCS), documentation);
-    if (installed) writeFiles(this.code, readFiles(installed));
+    if (installed) writeFiles(this.code, readCode(installed));
   }
 
   /** What the model wrote, under the accepted manifest, whatever it has put in that one's place. */

@@ -14,14 +14,16 @@ export async function host(): Promise<void> {
     bridgedPorts.map((port) => forward({ host: "127.0.0.1", port }, { path: portSocket(folder, port) })),
   );
   const socket = connect(mcpSocket(folder));
-  const closed = new Promise((resolve) => socket.on("close", resolve));
+  // The SDK's transport pauses its input for good when it closes, as it does at a message that is past its limit.
+  const closed = new Promise((resolve) => socket.on("close", resolve).on("pause", resolve));
   supply({
     "@modelcontextprotocol/server": server,
     "@modelcontextprotocol/server/stdio": stdioOver(socket),
     "relay/adapter": kit,
     zod,
   });
-  await import(launch.server).catch((error: unknown) => {
+  // Not awaited, so that a server which never finishes loading still ends with the connection.
+  import(launch.server).catch((error: unknown) => {
     // Printed whole, as its author needs the file and the line.
     console.error(error);
     process.exit(1);

@@ -3,6 +3,7 @@ import { type CallToolResult, Client, type Tool } from "@modelcontextprotocol/cl
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import { CALL_KEY, CONFIRM, confirmParams, NO_TIMEOUT } from "../host/protocol.ts";
+import { requireShallow } from "../json.ts";
 import { MAY_HAVE_ACTED } from "./results.ts";
 
 export interface Call {
@@ -32,6 +33,8 @@ export class Link implements Running {
   private readonly client = new Client({ name: "relay", version: "1" });
   private readonly confirmers = new Map<number, CallContext["confirm"]>();
   private callCount = 0;
+  /** Whether it ended at a message that was past the SDK's limit. */
+  isOverrun = false;
 
   static async open(socket: Socket): Promise<Link> {
     const link = new Link(socket);
@@ -42,6 +45,9 @@ export class Link implements Running {
 
   private constructor(private readonly socket: Socket) {
     this.ended = new Promise((resolve) => socket.on("close", resolve).on("error", resolve));
+    this.client.onerror = ({ message }) => {
+      this.isOverrun ||= message.startsWith("ReadBuffer exceeded");
+    };
     this.client.onclose = () => socket.destroy();
     this.client.setRequestHandler(CONFIRM, { params: confirmParams }, async ({ call, action, question }) => {
       const confirm = this.confirmers.get(call);
@@ -75,11 +81,14 @@ export class Link implements Running {
       });
     });
     try {
-      return await this.client.request(
+      const result = await this.client.request(
         { method: "tools/call", params: { name, arguments: args, _meta: { [CALL_KEY]: id } } },
         { signal: signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal, timeout: NO_TIMEOUT },
       );
+      requireShallow(result, `The result of ${name}`);
+      return result;
     } catch (error) {
+      if (this.isOverrun) throw new RelayError(`The result of ${name} is over 10 MB.`, MAY_HAVE_ACTED);
       if (!overdue.signal.aborted) throw error;
       throw new RelayError(`${name} did not answer within ${timeoutSeconds} s, and was cancelled.`, MAY_HAVE_ACTED);
     } finally {

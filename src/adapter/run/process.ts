@@ -12,9 +12,9 @@ import { currentRun } from "../../system/run.ts";
 import { selfCommand } from "../../system/self.ts";
 import { GRACE_MS } from "../../system/signal.ts";
 import { type Launch, mcpSocket } from "../host/protocol.ts";
+import { SERVER_FILES } from "../manifest.ts";
 import { type AdapterRecord, codeFolder, settingsOf } from "../records.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import { SERVER_FILES } from "../source.ts";
 import type { Call, CallContext, Link, Running } from "./link.ts";
 import { Output } from "./output.ts";
 import { MAY_HAVE_ACTED } from "./results.ts";
@@ -93,6 +93,7 @@ export class AdapterProcess implements Running {
         throw error;
       }
       await this.ended;
+      if (link.isOverrun) throw error;
       throw new RelayError(`During ${call.name}, ${this.name} ${this.ending}\n`, MAY_HAVE_ACTED);
     }
   }
@@ -122,8 +123,8 @@ async function spawnHost(
   const code = codeFolder(adapter);
   makePrivateFolder(stateFolder);
   mkdirSync(join(folder, "tmp"));
-  const { prefix, env, bridgedPorts } = adapter.isShipped
-    ? { prefix: [], env: process.env, bridgedPorts: [] }
+  const { prefix, descriptors, env, bridgedPorts } = adapter.isShipped
+    ? { prefix: [], descriptors: [], env: process.env, bridgedPorts: [] }
     : await openSandbox(scope, { needs, code, stateFolder, folder, log: output.log });
   const server = SERVER_FILES.map((file) => join(code, name, file)).find(existsSync) ?? code;
   const launch: Launch = { server, folder, stateFolder, settings: settingsOf(adapter), bridgedPorts };
@@ -131,8 +132,6 @@ async function spawnHost(
     cwd: stateFolder,
     env,
     signal,
-    stdin: Buffer.from(JSON.stringify(launch)),
-    stdout: "pipe",
-    stderr: "pipe",
+    stdio: [Buffer.from(JSON.stringify(launch)), "pipe", "pipe", ...descriptors],
   });
 }

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { messageOf, RelayError } from "../../system/errors.ts";
+import { readText } from "../../system/input.ts";
 import { type Artifact, artifactOf, resourceOf, saveArtifact } from "../artifacts.ts";
 import { MAX_ARTIFACT_BYTES, servicesSocket, type TurnRequest, type TurnResult } from "../host/protocol.ts";
+import { parseJson } from "../json.ts";
 import type { Manifest } from "../manifest.ts";
 
-/** Runs a turn of a task, waiting while its checkout is busy. The signal ends the wait, or the turn. */
+/** Runs a turn of a task, which waits for its checkout unless it is read-only. The signal ends the wait, or the turn. */
 export type TurnRunner = (request: TurnRequest, signal: AbortSignal) => Promise<TurnResult>;
 
 export interface Services {
@@ -28,17 +30,17 @@ export function serveServices(folder: string, manifest: Manifest, services: Serv
     routes: {
       "/save": async (request) => {
         const name = new URL(request.url).searchParams.get("name") ?? "";
-        const artifact = await saveArtifact(manifest.name, name, await request.blob());
+        const artifact = await saveArtifact(manifest.name, name, request);
         services.onArtifact?.(artifact);
         return Response.json({ type: "resource_link", ...resourceOf(artifact) });
       },
       "/open": async (request) => {
-        const { path, name, mimeType } = artifactOf(await request.text());
+        const { path, name, mimeType } = artifactOf(await textIn(request));
         return new Response(Bun.file(path), { headers: { "artifact-name": name, "content-type": mimeType } });
       },
       "/turn": async (request, server) => {
         server.timeout(request, 0);
-        return Response.json(await services.runTurn(permittedTurn(manifest, await request.json()), request.signal));
+        return Response.json(await services.runTurn(permittedTurn(manifest, await textIn(request)), request.signal));
       },
     },
     error: (error) => new Response(messageOf(error), { status: 400 }),
@@ -46,8 +48,14 @@ export function serveServices(folder: string, manifest: Manifest, services: Serv
   return { [Symbol.dispose]: () => void server.stop(true) };
 }
 
-function permittedTurn({ name, needs }: Manifest, body: unknown): TurnRequest {
-  const { data, error } = turnRequest.safeParse(body);
+/** Only an artifact may be large. */
+function textIn({ body }: Request): Promise<string> {
+  const input = { name: "The request", mostKiB: 8192, ifTooLarge: "Send less." };
+  return readText({ stream: () => body ?? new Blob().stream() }, input);
+}
+
+function permittedTurn({ name, needs }: Manifest, body: string): TurnRequest {
+  const { data, error } = turnRequest.safeParse(parseJson(body, "The request", "Correct it."));
   if (error) throw new RelayError(`That is not a valid turn:\n${z.prettifyError(error)}\n`, "Correct the request.");
   if (needs.turns === "write" || (needs.turns && data.readOnly)) return data;
   const need = data.readOnly ? "read-only" : "write";

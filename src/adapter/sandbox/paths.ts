@@ -1,32 +1,54 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { RelayError } from "../../system/errors.ts";
 import { isInside } from "../../system/paths.ts";
 import type { Needs } from "../manifest.ts";
 import { installedNames } from "../names.ts";
 import { findRecord } from "../records.ts";
 
+/** By each spelling of a granted path: the real path, which was free of links when it was checked. */
+export type Grants = Map<string, string>;
+
 /** The paths to let through. An adapter can put a link to anywhere in a folder that it may write, so none is followed. */
-export function grantedPaths(needs: Needs): Pick<Needs, "read" | "write"> {
+export function grantedPaths(needs: Needs): { read: Grants; write: Grants } {
   const own = writableFolders(needs.write);
   const writable = [...own, ...installedNames().flatMap(writableBy)];
-  const checked = (path: string): string => {
-    const link = linksOnWay(path).find((link) => isBelow(writable, link));
-    if (!link) return path;
-    throw new RelayError(
-      `The granted path ${path} leads through the link ${link}, which lies where an adapter may write.`,
-      "Remove that link, or have the manifest name the path that it leads to.",
-    );
+  const grant = (path: string) => {
+    const real = existsSync(path) ? resolved(path, writable) : path;
+    return [path, real].map((spelling) => [spelling, real] as const);
   };
   // What lies below a writable path is granted with it.
-  const granted = (paths: string[]) =>
-    paths
-      .map(expanded)
-      .filter((path) => !isBelow(own, path))
-      .map(checked)
-      .flatMap(spellings);
+  const granted = (paths: string[]): Grants =>
+    new Map(
+      paths
+        .map(expanded)
+        .filter((path) => !isBelow(own, path))
+        .flatMap(grant),
+    );
   return { read: granted(needs.read), write: granted(needs.write) };
+}
+
+/** Checks each link as it follows it, so that none can be put in place between the two. */
+function resolved(path: string, writable: string[]): string {
+  const parent = dirname(path);
+  if (parent === path) return path;
+  const place = join(resolved(parent, writable), basename(path));
+  if (!lstatSync(place).isSymbolicLink()) return asStored(place);
+  if (isBelow(writable, place)) {
+    throw new RelayError(
+      `A granted path leads through the link ${place}, which lies where an adapter may write.`,
+      "Remove that link, or have the manifest name the path that it leads to.",
+    );
+  }
+  const target = readlinkSync(place);
+  return resolved(isAbsolute(target) ? target : `${dirname(place)}/${target}`, writable);
+}
+
+/** A Mac's disk ignores case, and its sandbox does not. */
+function asStored(path: string): string {
+  const stored = process.platform === "darwin" ? realpathSync(path) : path;
+  return stored.toLowerCase() === path.toLowerCase() ? stored : path;
 }
 
 function writableBy(name: string): string[] {
@@ -38,24 +60,13 @@ function writableBy(name: string): string[] {
   }
 }
 
-/** Every link that the kernel follows to reach a path, those in other links' targets too. */
-function linksOnWay(path: string): string[] {
-  const parent = dirname(path);
-  if (parent === path || !existsSync(path)) return [];
-  const place = join(realpathSync(parent), basename(path));
-  if (!lstatSync(place).isSymbolicLink()) return linksOnWay(parent);
-  const target = readlinkSync(place);
-  return [...linksOnWay(parent), place, ...linksOnWay(isAbsolute(target) ? target : `${dirname(place)}/${target}`)];
-}
-
 /** A path as the adapter will write it, and as the kernel will see it. */
 export function spellings(path: string): string[] {
-  const absolute = expanded(path);
-  return [...new Set([absolute, ...realPath(absolute)])];
+  return [...new Set([path, ...realPath(path)])];
 }
 
 function expanded(path: string): string {
-  return path.replace(/^~/, homedir);
+  return resolve(path.replace(/^~/, homedir));
 }
 
 /** The real paths of the outermost grants. */

@@ -5,7 +5,7 @@ import { dataPath } from "../../system/paths.ts";
 import { selfFiles } from "../../system/self.ts";
 import { portSocket } from "../host/protocol.ts";
 import type { Needs } from "../manifest.ts";
-import { bubblewrapArguments } from "./bubblewrap.ts";
+import { bubblewrap } from "./bubblewrap.ts";
 import { bridgeSessionBus, desktopAccess } from "./desktop.ts";
 import { forward } from "./forward.ts";
 import { grantedPaths, realPath, spellings } from "./paths.ts";
@@ -16,6 +16,8 @@ import { seatbeltProfile } from "./seatbelt.ts";
 export interface Sandbox {
   /** Goes before the command that is to run inside. */
   prefix: string[];
+  /** For that command to inherit, after stderr. */
+  descriptors: number[];
   env: Record<string, string | undefined>;
   bridgedPorts: number[];
 }
@@ -39,13 +41,11 @@ export async function openSandbox(scope: AsyncDisposableStack, options: SandboxO
   const proxy = proxyPort ? `http://127.0.0.1:${proxyPort}` : undefined;
   const ports = [...new Set(proxyPort ? [...needs.ports, proxyPort] : needs.ports)];
   const desktop = needs.desktop ? desktopAccess() : undefined;
-  const granted = grantedPaths(needs);
 
   const policy: Policy = {
     ...needs,
     ports,
-    read: [...granted.read, ...(desktop?.paths ?? [])],
-    write: granted.write,
+    ...grantedPaths(needs),
     hidden: spellings(dataPath()),
     own: {
       read: [...selfFiles(), code, ...realPath(join(code, "node_modules"))].flatMap(spellings),
@@ -66,12 +66,13 @@ export async function openSandbox(scope: AsyncDisposableStack, options: SandboxO
     ...desktop?.env,
   };
   // Seatbelt filters the machine's own network, where bubblewrap gives the adapter an empty one.
-  if (isMac) return { prefix: [program, "-p", seatbeltProfile(policy)], env, bridgedPorts: [] };
+  if (isMac) return { prefix: [program, "-p", seatbeltProfile(policy)], descriptors: [], env, bridgedPorts: [] };
   for (const port of ports) {
     const server = await forward({ path: portSocket(folder, port) }, { host: "127.0.0.1", port });
     scope.defer(() => void server.close());
   }
-  return { prefix: [program, ...bubblewrapArguments(policy), "--"], env, bridgedPorts: ports };
+  const { args, descriptors } = bubblewrap(scope, policy, desktop?.paths ?? []);
+  return { prefix: [program, ...args, "--"], descriptors, env, bridgedPorts: ports };
 }
 
 export function requireSandbox(): string {

@@ -100,7 +100,6 @@ export async function run([name = "list", ...words]: string[], options: Options)
 function list({ json }: Options): void {
   const adapters = listAdapters();
   if (json) printJson(adapters);
-  else if (adapters.length === 0) note("There are no adapters. Install one with `relay adapter add PATH`.");
   else printTable(adapters.map(({ name, status, description }) => [name, status, shorten(description, 100)]));
 }
 

@@ -212,6 +212,7 @@ describe.skipIf(lacks("the chrome adapter", "chromium"))("chrome, attached to th
     await attempt(enter, false);
     await attempt(enter, true);
     expect(gateway.questions[0]).toContain("p=•••");
+    await eventually(() => site.submissions.length > 0);
     expect(site.take()).toEqual(["POST x p=open+sesame"]);
   });
 

@@ -1,0 +1,62 @@
+import {
+  type CallToolResult,
+  type ProtocolEra,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { version } from "../../../package.json";
+import { askDirectly, canAsk, RoundTrips, type Work } from "./asking.ts";
+import { serveArtifacts } from "./resources.ts";
+
+export interface Offer {
+  tools(): Tool[];
+  /** Throws a protocol error for a tool that does not exist. */
+  workFor(name: string, args: Record<string, unknown>): Work;
+}
+
+/** Well inside the 60 s after which clients give up on a silent call. */
+const HEARTBEAT_MS = 5000;
+const FIRST_REVISION_WITH_LINKS = "2025-06-18";
+
+/** The gateway's side of MCP, for one client. */
+export function createServer(era: ProtocolEra, { tools, workFor }: Offer): Server {
+  const server = new Server(
+    { name: "relay", version },
+    { capabilities: { tools: { listChanged: true }, resources: {} } },
+  );
+  const roundTrips = new RoundTrips();
+  server.setRequestHandler("tools/list", () => ({ tools: tools() }));
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const work = workFor(params.name, params.arguments ?? {});
+    const { signal } = context.mcpReq;
+    using _ = heartbeat(context);
+    const mayAsk = canAsk(server, context);
+    if (mayAsk && era === "modern") return await roundTrips.serve(context, params.name, work);
+    const result = await work({ signal, ask: mayAsk ? (question) => askDirectly(context, question) : undefined });
+    const revision = server.getNegotiatedProtocolVersion();
+    return revision && revision < FIRST_REVISION_WITH_LINKS ? withLinksAsText(result) : result;
+  });
+  serveArtifacts(server);
+  return server;
+}
+
+/** Reports progress while a call runs, if the client asked for that, so that its timeout does not cut the call off. */
+function heartbeat({ mcpReq }: ServerContext): Disposable | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return setInterval(() => {
+    // A call takes a moment to end, and nothing may follow its cancellation.
+    if (mcpReq.signal.aborted) return;
+    const params = { progressToken, progress: ++progress };
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  }, HEARTBEAT_MS);
+}
+
+function withLinksAsText(result: CallToolResult): CallToolResult {
+  const content = result.content.map((part) =>
+    part.type === "resource_link" ? { type: "text" as const, text: part.uri } : part,
+  );
+  return { ...result, content };
+}
