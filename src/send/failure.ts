@@ -1,6 +1,7 @@
 import { Refusal } from "../harness/refusal.ts";
 import { SessionUnavailable } from "../harness/unavailable.ts";
 import { codeOf, RelayError } from "../system/errors.ts";
+import { BadInput } from "../system/input.ts";
 import { explain } from "../task/store.ts";
 
 export const EXIT_CODES = {
@@ -73,6 +74,7 @@ export function failureOf(error: unknown, otherwise: FailureStatus): Failure {
   if (error instanceof SuppressedError) return failureOf(error.suppressed, otherwise);
   if (error instanceof SendFailure) return error;
   const message = explain(error);
+  if (error instanceof BadInput) return { status: "invalid-request", reason: `message-${error.reason}`, message };
   if (error instanceof Refusal) return { ...REFUSALS[error.reason], message };
   if (error instanceof SessionUnavailable) {
     if (error.reason === "missing") return { status: "session-not-found", message };

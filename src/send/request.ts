@@ -1,4 +1,5 @@
 import type { HarnessEntry } from "../harness/registry.ts";
+import { decodeText, type Input, plainText } from "../system/input.ts";
 import { SendFailure } from "./failure.ts";
 
 export type Mode = "closed" | "fork" | "open";
@@ -22,7 +23,11 @@ export interface SendRequest {
   within?: string | undefined;
 }
 
-export const MOST_MESSAGE_BYTES = 64 * 1024;
+export const MESSAGE: Input = {
+  name: "The message",
+  mostKiB: 64,
+  ifTooLarge: "Put it in a file, and name that instead.",
+};
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
 /** Reads `agent:session` or `agent`. A label goes into the envelope, so it has no room for words of its own. */
@@ -31,27 +36,12 @@ export function parseAddress(text: string): Address | undefined {
   return agent ? { agent, session } : undefined;
 }
 
-/** A message as an editor saved it or a tool printed it, made plain. */
 export function checkedMessage(text: string): string {
-  if (Buffer.byteLength(text) > MOST_MESSAGE_BYTES) throw tooLarge();
-  if (text.includes("\0")) throw notText();
-  const message = Bun.stripANSI(text)
-    .replace(/\r\n?/g, "\n")
-    .replace(/^\s*\n/, "")
-    .trimEnd();
+  const message = plainText(decodeText(Buffer.from(text), MESSAGE));
   if (message) return message;
   throw SendFailure.invalid(
     "message-missing",
     "There is no message to send.",
     "Give it as an argument, with --message-file, or on standard input.",
   );
-}
-
-export function tooLarge(): SendFailure {
-  const nextStep = "Put it in a file, and name that in the message.";
-  return SendFailure.invalid("message-too-large", "The message is over the limit of 64 KiB.", nextStep);
-}
-
-export function notText(): SendFailure {
-  return SendFailure.invalid("message-not-text", "The message is not UTF-8 text.", "Save it as UTF-8.");
 }

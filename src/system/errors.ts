@@ -15,6 +15,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Why a file could not be used, without the code before it or the call after it. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error).replace(/^\w+: |,.*$/gs, "");
+}
+
 /** The system's or SQLite's name for a failure, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;

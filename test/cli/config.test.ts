@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import * as fc from "fast-check";
+import { withoutKey, withValue } from "../../src/cli/settings/edit.ts";
+import { parseObject } from "../../src/cli/settings/file.ts";
 import { caveatOf, describeChord, parseChord } from "../../src/terminal/chord.ts";
 import { Rig } from "../rig/index.ts";
 import { json, ok, refused, writeConfig } from "./helpers.ts";
@@ -85,6 +88,32 @@ test("a bare reset keeps all that can be read, and the original", async () => {
   expect(backups.map((name) => readFileSync(join(rig.dataDir, name), "utf8"))).toEqual([broken]);
 });
 
+test("a key that is there twice is refused until it is set again", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  writeConfig(rig, '{"onLimit": "switch", "aliases": "a=claude:x, b=codex:y", "onLimit": "notify"}');
+  expect(await refused(rig, ["config"])).toMatch(/"onLimit".*more than once/);
+  await ok(rig, ["config", "set", "on-limit", "switch"]);
+  expect(await json(rig, ["config"])).toMatchObject({ onLimit: "switch" });
+  expect((await rig.run(["relay", "send", "--to", "b:id", "hi"])).stderr).toContain("Codex is not installed");
+});
+
+test("one key changes, and the other keys and the comments stay, however the file is laid out", async () => {
+  const gap = fc.constantFrom("", " ", "\n", "\r\n\t", '/* note: "}, */', ' // note: "{,\n');
+  const key = fc.constantFrom("mcp", "other", "a:b", "//", "}");
+  const member = fc.tuple(key, fc.jsonValue({ maxDepth: 2 }), fc.tuple(gap, gap, gap, gap));
+  const file = fc.tuple(fc.array(member, { maxLength: 4 }), fc.boolean(), gap, gap).map(([members, comma, ...ends]) => {
+    const parts = members.map(([name, value, [a, b, c, d]]) => `${a}"${name}"${b}:${c}${JSON.stringify(value)}${d}`);
+    return `${ends[0]}{${parts.join(",")}${comma && parts.length > 0 ? "," : ""}${ends[1]}}${ends[0]}`;
+  });
+  const property = fc.property(file, (text) => {
+    const { mcp, ...others } = Bun.JSONC.parse(text) as Record<string, unknown>;
+    expect(parseObject(withValue(text, "mcp", "off"))).toEqual({ ...others, mcp: "off" });
+    expect(parseObject(withoutKey(text, "mcp"))).toEqual(others);
+    if (mcp === undefined) expect(withValue(text, "mcp", "off").match(/note/g)).toEqual(text.match(/note/g));
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 300) });
+});
+
 test("a newer Relay's file is left alone", async () => {
   await using rig = await Rig.create({ harnesses: [] });
   const path = writeConfig(rig, '{"version":2,"switchKey":"f7"}');
@@ -92,13 +121,17 @@ test("a newer Relay's file is left alone", async () => {
   expect(readFileSync(path, "utf8")).toBe('{"version":2,"switchKey":"f7"}');
 });
 
-test("a link into dotfiles stays a link", async () => {
+test("a link into dotfiles stays a link, and a read-only file stays as it is", async () => {
   await using rig = await Rig.create({ harnesses: [] });
   const [link, target] = [join(rig.dataDir, "config.json"), join(rig.home, "relay.json")];
   mkdirSync(rig.dataDir, { recursive: true });
   symlinkSync("../../../relay.json", link);
   await ok(rig, ["config", "set", "switch-key", "f7"]);
   await ok(rig, ["config", "set", "switch-key", "f8"]);
+  chmodSync(target, 0o444);
+  expect(await refused(rig, ["config", "set", "switch-key", "f9"])).toContain(
+    `${target} was not saved: it is read-only`,
+  );
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
   expect(await Bun.file(target).json()).toEqual({ version: 1, switchKey: "f8" });
 });

@@ -54,8 +54,8 @@ export function withdraw(rig: Rig, prompt: string): void {
   store.query("UPDATE turn SET withdrawn = 1 WHERE id IN (SELECT turn FROM message WHERE text = ?)").run(prompt);
 }
 
-export function writeConfig(rig: Rig, text: string): string {
-  mkdirSync(rig.dataDir, { recursive: true });
+export function writeConfig(rig: Rig, text: string | Uint8Array): string {
+  mkdirSync(rig.dataDir, { recursive: true, mode: 0o700 });
   const path = join(rig.dataDir, "config.json");
   writeFileSync(path, text);
   return path;

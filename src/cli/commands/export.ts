@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { codeOf, messageOf, RelayError } from "../../system/errors.ts";
+import { codeOf, RelayError, reasonOf } from "../../system/errors.ts";
 import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { exportTask } from "../../task/export.ts";
@@ -20,8 +20,7 @@ export function run([id]: string[], options: Options): void {
     writeWhole(targetOf(path, force), pieces);
   } catch (cause) {
     if (!codeOf(cause)?.startsWith("E")) throw cause;
-    const reason = messageOf(cause).replace(/^\w+: |,.*$/gs, "");
-    throw new RelayError(`${path} was not written: ${reason}.`, "Choose another place with --out.", { cause });
+    throw new RelayError(`${path} was not written: ${reasonOf(cause)}.`, "Choose another place with --out.", { cause });
   }
   report("Exported", task, options, ` to ${path}`);
 }

@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { messageOf, RelayError } from "../../system/errors.ts";
+import { RelayError, reasonOf } from "../../system/errors.ts";
 import { writePrivateFile } from "../../system/paths.ts";
 import { parseObject, readSettings, readSettingsText, type Stored, settingIn, settingsPath } from "./file.ts";
 import { membersOf, tokensOf } from "./members.ts";
@@ -16,9 +16,7 @@ export interface Repair {
 export function changeSetting({ key }: Setting, value: unknown): void {
   const text = readSettingsText();
   readSettings(text);
-  const json = JSON.stringify(value);
-  const member = membersOf(text).findLast((each) => isSameKey(each.key, key));
-  save(member ? splice(text, member.valueStart, member.end, json) : withMember(text, `"${key}": ${json}`));
+  save(withValue(text, key, value));
 }
 
 /** Restores one setting's default, or else those of all that are wrong, and leaves a file that can be read. */
@@ -37,15 +35,22 @@ export function repairSettings(setting: Setting | undefined): Repair {
   return { removed, backup };
 }
 
+export function withValue(text: string, key: string, value: unknown): string {
+  const json = JSON.stringify(value);
+  const [member, repeat] = membersOf(text).filter((each) => isSameKey(each.key, key));
+  if (member && !repeat) return splice(text, member.valueStart, member.end, json);
+  return withMember(withoutKey(text, key), `"${key}": ${json}`);
+}
+
 function withMember(text: string, member: string): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const close = tokensOf(text).findLast(([token]) => token === "}")?.index ?? text.length;
+  const close = tokensOf(text).findLast((token) => token.text === "}")?.index ?? text.length;
   const added = `${text.slice(0, close).trimEnd()}${newline}  ${member}${newline}${text.slice(close)}`;
   const last = membersOf(text).at(-1);
   return last && last.comma === undefined ? splice(added, last.end, last.end, ",") : added;
 }
 
-function withoutKey(text: string, key: string): string {
+export function withoutKey(text: string, key: string): string {
   const members = membersOf(text);
   const index = members.findIndex((each) => isSameKey(each.key, key));
   const member = members[index];
@@ -78,12 +83,14 @@ function isValid(stored: Stored, setting: Setting): boolean {
 }
 
 function save(text: string): void {
+  const path = targetOf(settingsPath());
   try {
-    writePrivateFile(targetOf(settingsPath()), text);
+    // Replacing a file takes no permission to write to it.
+    if (existsSync(path) && !(statSync(path).mode & 0o200)) throw new Error("it is read-only");
+    writePrivateFile(path, text);
   } catch (cause) {
-    throw new RelayError(`${settingsPath()} was not saved: ${messageOf(cause)}.`, "Fix that, and try again.", {
-      cause,
-    });
+    const nextStep = "Make it writable, or change it where it comes from.";
+    throw new RelayError(`${path} was not saved: ${reasonOf(cause)}.`, nextStep, { cause });
   }
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { type HarnessEntry, harnessNamed, harnessNames, isInstalled, labelOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
+import { shorten } from "../../system/text.ts";
 import { caveatOf, parseChord } from "../../terminal/chord.ts";
 
 export interface Setting<Value = unknown> {
@@ -23,6 +24,8 @@ export interface Setting<Value = unknown> {
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
 /** 24 days. A timer cannot wait longer than 2^31 ms. */
 const LONGEST_MS = 576 * 3_600_000;
+const SHOWN_LENGTH = 200;
+const ALIAS_FORM = "a list of NAME=HARNESS:MODEL";
 
 export const switchKey = define({
   name: "switch-key",
@@ -41,8 +44,7 @@ export const ring = define<[string, ...string[]]>({
   initial: harnessNames,
   separator: ",",
   read(stored) {
-    const words = z.array(z.string()).safeParse([stored].flat()).data ?? [];
-    const [first, ...rest] = namesIn(words).map((name) => harnessNamed(name).name);
+    const [first, ...rest] = namesIn(stringsIn(stored) ?? []).map((name) => harnessNamed(name).name);
     return first ? [first, ...rest] : refuse(stored, `one or more of ${harnessNames.join(", ")}`);
   },
   fromWords: namesIn,
@@ -84,8 +86,13 @@ export const aliases = define({
   name: "aliases",
   key: "aliases",
   initial: [],
-  read: (stored) => new Map([stored].flat().map(aliasIn)),
-  fromWords: (words) => words.flatMap((word) => word.match(/[^\s,]+/g) ?? []),
+  read(stored) {
+    const words = stringsIn(stored) ?? refuse(stored, ALIAS_FORM);
+    const named = itemsIn(words).map(aliasIn);
+    const byName = new Map(named);
+    return byName.size === named.length ? byName : refuse(stored, "each name once");
+  },
+  fromWords: itemsIn,
 });
 
 export function defaultArgs(harness: string): Setting<string[]> {
@@ -124,17 +131,26 @@ function define<Value>(
   return { fromWords: (words) => words.join(" ").trim(), caveat: () => undefined, ...setting };
 }
 
-function namesIn(words: string[]): string[] {
-  return [...new Set(words.flatMap((word) => word.toLowerCase().match(/[^\s,]+/g) ?? []))];
+/** One string will do for a list. */
+function stringsIn(stored: unknown): string[] | undefined {
+  return z.array(z.string()).safeParse([stored].flat()).data;
 }
 
-function aliasIn(stored: unknown): [string, Alias] {
-  const [, name, harness, model] = /^([\w.-]+)\s*=\s*(\w+):(\S+)$/.exec(String(stored).trim()) ?? [];
-  if (!name || !harness || !model) refuse(stored, "a list of NAME=HARNESS:MODEL");
+function itemsIn(words: string[]): string[] {
+  return words.flatMap((word) => word.replace(/ ?= ?/g, "=").match(/[^\s,]+/g) ?? []);
+}
+
+function namesIn(words: string[]): string[] {
+  return [...new Set(itemsIn(words).map((name) => name.toLowerCase()))];
+}
+
+function aliasIn(stored: string): [string, Alias] {
+  const [, name, harness, model] = /^([\w.-]+)=(\w+):(.+)$/.exec(stored) ?? [];
+  if (!name || !harness || !model) refuse(stored, ALIAS_FORM);
   if (harnessNames.includes(name.toLowerCase())) refuse(stored, "a name that no harness has");
   return [name.toLowerCase(), { entry: harnessNamed(harness.toLowerCase()), model }];
 }
 
 function refuse(stored: unknown, expected: string): never {
-  throw new RelayError(`${JSON.stringify(stored)} is not a valid value.`, `Use ${expected}.`);
+  throw new RelayError(`${shorten(JSON.stringify(stored), SHOWN_LENGTH)} is not a valid value.`, `Use ${expected}.`);
 }
