@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { basename, isAbsolute, relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import type { ToolCall } from "../harness/events.ts";
+import { isInside } from "../system/paths.ts";
 import { shorten } from "../system/text.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
@@ -16,15 +17,19 @@ const STEP_LENGTH = 300;
 const READ_LENGTH = 16_000;
 const SHELL = /^(?:ba|z|da|k)?sh$/;
 const ASSIGNMENT = /^\w+\+?=/;
-const PROGRAM = /^[\w.+[-]+$/;
+const PROGRAM = /^(?:[^=:]*\/)?([\w.+[-]+)$/;
 /** Words that come before a command. */
 const KEYWORD = /^(?:if|then|elif|else|while|until|do|time|[!{(])$/;
-const CLOSING_KEYWORD = /^(?:fi|done|[})])$/;
+const CLOSING_KEYWORD = /^(?:fi|done|\})$/;
 const OPERATOR = /^(?:&&|\|\||[;|&\n])$/;
-/** A comment, an operator, a redirection, or a word with its quotes. */
-const TOKEN = /#[^\n]*|&&|\|\||&?[<>]+&?|[;|&\n]|(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s;|&<>'"\\])+|\S/gs;
-/** After these, what looks like a command may be data: a here-document, an expansion, a pattern, an open quote. */
-const OPAQUE = /^<<(?!<)|^['"]$|^case$|^\[\[$|^[^'"]*(?:\$'|\$\{[^}]*$|.\()|`|\$\(/s;
+const IGNORED = /^#|^\\\n$|^\)$/;
+/** A comment, a continued line, an operator, a redirection, or a word with its quotes. */
+const TOKEN = /#[^\n]*|\\\n|&&|\|\||\(\(|&?[<>]+[&|]?|(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^ \t\n;|&<>()'"\\])+|[^ \t]/gs;
+const QUOTATION = /\\(.)|'([^']*)'|"((?:\\.|[^"\\])*)"/gs;
+/** These have a syntax of their own, inside double quotes too. */
+const EXPANSION = /`|\$[([]|\$\{(?!\w+\})/;
+/** A here-document, an open or escaping quote, a pattern, arithmetic. */
+const CONSTRUCT = /(?<!<)<<(?!<)|\$'|^(?:['"]|case|\[\[|\(\()$/;
 
 /** What may be stored of a tool call. Anything in a command that is not known to be harmless can be a secret. */
 export function stepOf(call: ToolCall, directory: string): Step {
@@ -47,31 +52,41 @@ function redact(script: string, directory: string): string {
     if (command) parts.push(parts.length > 0 ? `${operator} ${command}` : command);
     words = [];
   };
-  for (const [token] of script.replaceAll("\\\n", "").matchAll(TOKEN)) {
-    if (token.startsWith("#")) continue;
-    if (OPERATOR.test(token)) {
-      if (words.length === 0) continue;
+  for (const [token] of script.matchAll(TOKEN)) {
+    if (IGNORED.test(token)) continue;
+    if (isOpaque(token, words)) {
+      words.push("…");
+      break;
+    }
+    if (!OPERATOR.test(token)) words.push(token);
+    else if (words.length > 0) {
       endCommand();
       operator = /[;\n]/.test(token) ? ";" : ` ${token}`;
-      continue;
     }
-    // A quoted script is one word, whatever is in it, unless it was cut short of its closing quote.
-    const isScript = runsScript(words) && token.length > 1;
-    words.push(isScript || !OPAQUE.test(token) ? token : "…");
-    if (words.at(-1) === "…") break;
   }
   endCommand();
   return parts.join("");
 }
 
+/** Whether what looks like a command may be data from here on. */
+function isOpaque(token: string, before: string[]): boolean {
+  // Anywhere but ahead of a command, it opens a substitution, a list or a pattern.
+  if (token === "(") return !before.every((word) => KEYWORD.test(word));
+  const active = token.replace(QUOTATION, (_, escaped?: string, __?: string, double = "") =>
+    escaped ? "_" : EXPANSION.test(double.replace(/\\./gs, "_")) ? "`" : "''",
+  );
+  return EXPANSION.test(active) || CONSTRUCT.test(active);
+}
+
 function redactCommand(words: string[], directory: string): string {
-  if (runsScript(words.slice(0, 2)) && words[2]) return redact(unquote(words[2]), directory);
+  const [shell = "", flags = "", script] = words;
+  // Harnesses wrap what they run in `bash -lc`.
+  if (script && SHELL.test(basename(shell)) && /^-\w*c$/.test(flags)) return redact(unquote(script), directory);
   const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !KEYWORD.test(word));
   if (start < 0 || CLOSING_KEYWORD.test(words[start] ?? "")) return "";
-  const [first = "", ...args] = words.slice(start).map(unquote);
-  const path = first.replace(/^\(+/, "");
-  const program = basename(path);
-  if (!PROGRAM.test(program)) return "…";
+  const [path = "", ...args] = words.slice(start).map(unquote);
+  const program = PROGRAM.exec(path)?.[1];
+  if (!program) return "…";
   const kept = args.map((arg, index) =>
     (index === 0 && SUBCOMMANDS.get(program)?.has(arg)) || isWorkspaceFile(arg, directory) ? arg : "…",
   );
@@ -79,15 +94,11 @@ function redactCommand(words: string[], directory: string): string {
   return [name, ...kept].join(" ").replace(/…(?: …)+/g, "…");
 }
 
-/** Whether the next word is the script of `bash -lc`, in which harnesses wrap what they run. */
-function runsScript([program = "", flags = "", ...rest]: string[]): boolean {
-  return rest.length === 0 && SHELL.test(basename(program)) && /^-\w*c$/.test(flags);
-}
-
 function unquote(word: string): string {
   return word.replace(
-    /\\(.)|'([^']*)'|"((?:\\.|[^"\\])*)"/gs,
-    (_, escaped?: string, single?: string, double = "") => escaped ?? single ?? double.replace(/\\([$`"\\])/g, "$1"),
+    QUOTATION,
+    (_, escaped?: string, single?: string, double = "") =>
+      escaped?.replace("\n", "") ?? single ?? double.replace(/\\([$`"\\])/g, "$1"),
   );
 }
 
@@ -99,6 +110,6 @@ function isWorkspaceFile(word: string, directory: string): boolean {
 
 /** The path from `directory`, unless it leads out of it. */
 function inside(directory: string, path: string): string | undefined {
-  const within = relative(directory, resolve(directory, path));
-  return /^\.\.(?:\/|$)/.test(within) || isAbsolute(within) ? undefined : within;
+  const target = resolve(directory, path);
+  return isInside(directory, target) ? relative(directory, target) : undefined;
 }

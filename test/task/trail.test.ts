@@ -31,22 +31,57 @@ test.each([
   ["cat SECRET/../src/a.ts", "cat …"],
   ["curl host \\\n SECRET", "curl …"],
   ['echo "$(cat x)" && npm test', "echo …"],
+  ["echo '$(cat x)' $HOME && (cd src) && npm test", "echo … && cd src && npm test"],
+  ["(KEY=abc/SECRET make test)", "make test"],
+  ["https://host/SECRET", "…"],
 ])("%j is kept as %j", (command, kept) => {
   expect(redacted(command)).toBe(kept);
 });
 
-test("no argument is kept, however it is quoted or nested", async () => {
-  const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-  const noise = fc.string({ unit: fc.constantFrom(..." ;|&\n\"'`$()#<>\\a=") });
-  const argument = fc.tuple(noise, noise).map(([before, after]) => quote(`${before}SECRET${after}`));
-  const command = fc.array(argument, { minLength: 1 }).map((args) => `git ${args.join(" ")}`);
-  await fc.assert(
-    fc.property(command, (plain) => {
-      expect(redacted(plain)).not.toContain("SECRET");
-      expect(redacted(`sh -c ${quote(plain)}`)).not.toContain("SECRET");
-    }),
-    { seed: 1, numRuns: 500 },
-  );
+const single = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+const double = (text: string) => `"${text.replace(/[$`"\\]/g, "\\$&")}"`;
+const noise = fc.string({ unit: fc.constantFrom(..." ;|&\n\"'`$(){}#<>\\a=/"), maxLength: 4 });
+/** Text that would be read as a command, if it were not data. */
+const data = fc
+  .tuple(noise, fc.constantFrom("SECRET", "; SECRET ;", "\nSECRET\n", "a/SECRET"), noise)
+  .map((parts) => parts.join(""));
+const piece = fc.oneof(
+  data.map(single),
+  data.map(double),
+  data.map((text) => text.replace(/[^\w\n]/g, "\\$&").replaceAll("\n", "\\\n")),
+  data.map((text) => `$'${text.replace(/['\\]/g, "\\$&")}'`),
+  data.map((text) => `"$(echo ${double(text)})"`),
+  data.map((text) => `"\${x:-${double(text)}}"`),
+  fc.constantFrom("a/SECRET", "a\u00a0SECRET", "$x", "\\\\", "@(a|SECRET|b)", "$((1 && SECRET ))", "$[1 && SECRET ]"),
+  fc.constantFrom("\x24{x:-a; SECRET }"),
+);
+const word = fc.array(piece, { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join(""));
+/** Scripts in which SECRET is never the name of a program. */
+const { script } = fc.letrec<{ script: string; command: string }>((tie) => ({
+  script: fc
+    .array(fc.tuple(tie("command"), fc.constantFrom("\n", " && \\\n", " | ", ";", " # it's \\\n")), { maxLength: 3 })
+    .map((commands) => `${commands.flat().join("")}true`),
+  command: fc.oneof(
+    { maxDepth: 3 },
+    fc
+      .tuple(fc.constantFrom("git ", "KEY=", "keys[0]=", "ls >| ", "cat <<< ", "ls 2>&1 ", "export KEY="), word)
+      .map((parts) => parts.join("")),
+    data.map((text) => `cat <<'END'\n${text}\nEND\ntrue`),
+    fc.constantFrom("case x in\nSECRET | a) ;; esac", "[[ a && SECRET ]]", "((a && SECRET ))", "keys=(\nSECRET\n)"),
+    tie("script").map((inner) => `(${inner.replace(/^\(/, " (")})`),
+    tie("script").map((inner) => `if ${inner}; then true; fi`),
+    tie("script").map((inner) => `bash -lc ${single(inner)}`),
+    tie("script").map((inner) => `sh -c ${double(inner)}`),
+    word.map((inner) => `sh -c "echo $(echo ${inner})"`),
+  ),
+}));
+
+test("no data is kept, however it is quoted or nested, and wherever the command is cut off", async () => {
+  const property = fc.property(script, fc.nat(), (whole, cut) => {
+    expect(redacted(whole)).not.toContain("SECRET");
+    expect(redacted(whole.slice(0, cut % whole.length))).not.toContain("SECRET");
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 1000) });
 });
 
 test("a command of megabytes is reduced like any other", () => {
