@@ -1,4 +1,5 @@
-import { characterStart, shorten } from "../system/text.ts";
+import { RelayError } from "../system/errors.ts";
+import { characterStart, counted, shorten } from "../system/text.ts";
 import type { Store } from "./store.ts";
 import type { StoredMessage } from "./turns.ts";
 
@@ -12,7 +13,8 @@ export interface Hit extends Pick<StoredMessage, "role" | "createdAt"> {
 }
 
 type Row = Omit<Hit, "excerpt"> & { id: number; text: string };
-type Scope = { limit: number; task: string | null };
+/** `first` and `last` are ids of messages. */
+type Scope = { limit: number; task: string | null; first: number; last: number };
 
 const LETTER = /[\p{L}\p{N}]/u;
 const PUNCTUATION = /[^\p{L}\p{N}]/u;
@@ -20,6 +22,7 @@ const PUNCTUATION = /[^\p{L}\p{N}]/u;
 const CASELESS = /[\u0590-\u1cff\u2e80-\ud7ff\u{20000}-\u{3ffff}]/u;
 /** A word that begins more trigrams than this is so common that reading the newest messages finds it sooner. */
 const MOST_TRIGRAMS = 32;
+const MOST_CHARACTERS = 1000;
 const EXCERPT_LENGTH = 160;
 const LEAD_LENGTH = 50;
 
@@ -28,11 +31,19 @@ const LEAD_LENGTH = 50;
  * matches as it is written. The indexes are read newest first and unranked, so a common word costs no more than a rare.
  */
 export function search(store: Store, query: string, limit: number, task?: string): Hit[] {
-  const words = query.match(/\S+/g) ?? [];
+  if (query.length > MOST_CHARACTERS) {
+    throw new RelayError(
+      `The query is over the limit of ${counted(MOST_CHARACTERS, "character")}.`,
+      "Use fewer words.",
+    );
+  }
+  // SQLite takes a NUL for the end of a query.
+  const words = query.toWellFormed().match(/[^\s\0]+/g);
+  if (!words) return [];
   const isCaseless = CASELESS.test(query);
   const terms = words.filter((word) => LETTER.test(word)).map(phrase);
   const literals = words.filter((word) => PUNCTUATION.test(word));
-  const scope = { limit, task: task ?? null };
+  const scope = { limit, task: task ?? null, ...spanOf(store, task) };
   const byWord = isCaseless ? [] : newest(store, "search", terms, literals, scope);
   // In text without spaces, the word index takes a Latin word and the characters around it for one word.
   const trigrams = words.flatMap((word) => trigramQuery(store, word) ?? []);
@@ -45,7 +56,8 @@ export function search(store: Store, query: string, limit: number, task?: string
 }
 
 /** The messages that an index lists under all the terms, and that hold all the literals. With no term, it reads all. */
-function newest(store: Store, index: string, terms: string[], literals: string[], { limit, task }: Scope): Row[] {
+function newest(store: Store, index: string, terms: string[], literals: string[], scope: Scope): Row[] {
+  const { limit, task, first, last } = scope;
   const match = terms.length > 0 ? [terms.join(" AND ")] : [];
   const source = terms.length > 0 ? index : "message";
   const messages = terms.length > 0 ? `${index}(?) CROSS JOIN message ON message.id = ${index}.rowid` : "message";
@@ -53,15 +65,26 @@ function newest(store: Store, index: string, terms: string[], literals: string[]
     .query<Row, (string | number | null)[]>(
       `SELECT message.id, message.text, role, message.createdAt, turn, turn.task, turn.harness, title, directory
        FROM ${messages} CROSS JOIN turn ON turn.id = message.turn CROSS JOIN task ON task.id = turn.task
-       WHERE NOT withdrawn AND turn.task = coalesce(?, turn.task) ${"AND message.text GLOB ? ".repeat(literals.length)}
+       WHERE ${source}.rowid BETWEEN ? AND ? AND NOT withdrawn AND turn.task = coalesce(?, turn.task)
+       ${"AND message.text GLOB ? ".repeat(literals.length)}
        ORDER BY ${source}.rowid DESC LIMIT ?`,
     )
-    .all(...match, task, ...literals.map(glob), limit);
+    .all(...match, first, last, task, ...literals.map(glob), limit);
+}
+
+/** Spares a search of one task the matches that are older or newer than all of it. */
+function spanOf(store: Store, task: string | undefined): Pick<Scope, "first" | "last"> {
+  const span = store.query<Pick<Scope, "first" | "last">, [string]>(
+    "SELECT min(message.id) AS first, max(message.id) AS last FROM turn JOIN message ON turn = turn.id WHERE task = ?",
+  );
+  return (task && span.get(task)) || { first: 0, last: Number.MAX_SAFE_INTEGER };
 }
 
 /** The index has nothing shorter than three characters, so a short word is looked up as the trigrams it begins. */
 function trigramQuery(store: Store, word: string): string | undefined {
   if ([...word].length >= 3) return phrase(word);
+  // Beyond ASCII, SQLite and JavaScript do not always agree on a letter's lower case.
+  if (/(?!\w)\p{Changes_When_Casemapped}/u.test(word)) return undefined;
   const start = word.toLowerCase();
   const next = store.query<{ term: string }, [string]>("SELECT term FROM trigram_term WHERE term >= ? LIMIT 1");
   const trigrams: string[] = [];
@@ -77,8 +100,10 @@ function phrase(word: string): string {
 
 /** LIKE would ignore case in ASCII only. */
 function glob(word: string): string {
-  const caseless = (letter: string): string => `[${letter}${letter.toLowerCase()}${letter.toUpperCase()}]`;
-  return `*${word.replace(/[*?[\p{Lu}\p{Ll}]/gu, caseless)}*`;
+  // The capital of ß is two letters, neither of which it should match.
+  const forms = (letter: string) =>
+    [letter, letter.toLowerCase(), letter.toUpperCase()].filter(({ length }) => length === letter.length);
+  return `*${word.replace(/[*?[\p{Lu}\p{Ll}]/gu, (letter) => `[${forms(letter).join("")}]`)}*`;
 }
 
 function excerptOf(text: string, words: string[]): string {
