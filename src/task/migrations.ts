@@ -55,6 +55,7 @@ export const migrations: readonly string[] = [
     role TEXT NOT NULL CHECK (role IN ('user', 'assistant')),
     attachments TEXT,
     createdAt INTEGER NOT NULL,
+    isCaseless INTEGER AS (text GLOB '*[\u0590-\u1cff\u2e80-\ud7ff\u{20000}-\u{3ffff}]*') STORED,
     text TEXT NOT NULL
   ) STRICT;
   CREATE INDEX message_by_turn ON message (turn);
@@ -134,13 +135,16 @@ export const migrations: readonly string[] = [
     INSERT OR IGNORE INTO binding VALUES (new.task, new.harness, new.nativeId);
   END;
 
-  CREATE VIRTUAL TABLE search USING fts5 (text, content = 'message', content_rowid = 'id', tokenize = 'porter unicode61');
+  CREATE VIRTUAL TABLE search USING fts5 (
+    text, content = 'message', content_rowid = 'id', columnsize = 0, tokenize = 'porter unicode61'
+  );
 
   -- Scripts without letter case often have no spaces either, so their messages are indexed by trigram too.
   -- The padding lets the last characters begin a trigram.
-  CREATE VIEW caseless AS SELECT id, text || '  ' AS text FROM message
-    WHERE text GLOB '*[\u0590-\u1cff\u2e80-\ud7ff\u{20000}-\u{3ffff}]*';
-  CREATE VIRTUAL TABLE trigram USING fts5 (text, content = 'caseless', content_rowid = 'id', tokenize = 'trigram');
+  CREATE VIEW caseless AS SELECT id, text || '  ' AS text FROM message WHERE isCaseless;
+  CREATE VIRTUAL TABLE trigram USING fts5 (
+    text, content = 'caseless', content_rowid = 'id', columnsize = 0, tokenize = 'trigram'
+  );
   CREATE VIRTUAL TABLE trigram_term USING fts5vocab (trigram, instance);
   CREATE TRIGGER caseless_added AFTER INSERT ON message BEGIN
     INSERT INTO trigram (rowid, text) SELECT id, text FROM caseless WHERE id = new.id;

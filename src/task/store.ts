@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { closeSync, openSync } from "node:fs";
+import { chmodSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, messageOf, RelayError } from "../system/errors.ts";
 import { dataPath, makePrivateFolder } from "../system/paths.ts";
@@ -15,9 +15,7 @@ export function storePath(): string {
 }
 
 export function openStore(path = storePath()): Store {
-  makePrivateFolder(dirname(path));
-  // SQLite gives its journal files the mode of the database, and would create that readable by all.
-  closeSync(openSync(path, "a", 0o600));
+  makePrivate(path);
   const store = new Database(path, { strict: true });
   store.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
   if (formatOf(store) < migrations.length) migrate(store);
@@ -51,6 +49,15 @@ export function explain(error: unknown): string {
   const problem = `Relay cannot use its store, ${storePath()}: ${messageOf(error)}.`;
   const mayBeFull = /FULL|IOERR|ENOSPC/.test(code);
   return `${problem} ${mayBeFull ? "Free some disk space and try again." : "Run `relay doctor`."}`;
+}
+
+/** SQLite would create the file readable by all, and gives its mode to the journals. The folder may be anyone's. */
+function makePrivate(path: string): void {
+  makePrivateFolder(dirname(path));
+  const stats = statSync(path, { throwIfNoEntry: false });
+  // An existing store is not opened here: closing it would drop the locks of this process's other connections.
+  if (!stats) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  else if (stats.isFile() && stats.mode & 0o077) chmodSync(path, 0o600);
 }
 
 function formatOf(store: Store): number {

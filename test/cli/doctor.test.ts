@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Rig } from "../rig/index.ts";
 import { json, ok, refused, seed, storeOf, writeConfig } from "./helpers.ts";
@@ -24,6 +24,7 @@ test("what Relay can live with is a warning, with its fix", async () => {
   writeConfig(rig, '{"swichKey": "f7"}');
   mkdirSync(join(rig.dataDir, "threads"));
   const stranded = seed(rig, ["gone"], join(rig.home, "gone"));
+  chmodSync(rig.dataDir, 0o755);
   const report = await ok(rig, ["doctor"]);
   for (const words of [
     "0.1.0 is older than the tested",
@@ -31,6 +32,7 @@ test("what Relay can live with is a warning, with its fix", async () => {
     "will not load Relay's mod here, since disableAllHooks is set",
     "Zellij takes Ctrl+Q",
     '"swichKey"',
+    `chmod 700 ${rig.dataDir}`,
     "relay adopt <harness>:<id>",
     `relay delete ${stranded.slice(0, 8)} --force`,
   ]) {

@@ -136,14 +136,14 @@ test("after delete the text is in no file, even with the store open elsewhere", 
     Array.from({ length: 300 }, (_, index) => `${secrets.join(" ")} ${index} ${"filler ".repeat(index * 5)}`),
   );
   seed(rig, ["survivor 幸存者"]);
-  const traces = (): string[] =>
-    readdirSync(rig.dataDir).filter((name) =>
-      secrets.some((word) => readFileSync(join(rig.dataDir, name)).includes(word)),
-    );
+  // Reading the file in this process would drop the locks of its connection.
+  const traces = async () =>
+    (await rig.run(["grep", "-rlF", ...secrets.flatMap((word) => ["-e", word]), rig.dataDir], { env: { LC_ALL: "C" } }))
+      .stdout;
 
   expect(await refused(rig, ["delete", doomed])).toContain("--force");
-  expect(traces()).not.toEqual([]);
+  expect(await traces()).toContain("relay.db");
   await ok(rig, ["delete", doomed, "--force"]);
-  expect(traces()).toEqual([]);
+  expect(await traces()).toBe("");
   for (const word of ["survivor", "幸存"]) expect(await json<unknown[]>(rig, ["search", word])).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { mkdtempSync, readFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Follower } from "../../src/task/follower.ts";
@@ -42,6 +42,14 @@ test("a store from a newer Relay is refused and left untouched", () => {
   const before = readFileSync(path);
   expect(() => openStore(path)).toThrow(/relay\.db is from a newer Relay.*Upgrade Relay/);
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test("a store that others can read is made private, with its journal", () => {
+  const path = newPath();
+  writeFileSync(path, "");
+  chmodSync(path, 0o644);
+  using _ = openStore(path);
+  expect([path, `${path}-wal`].map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
 });
 
 test("on a full disk a turn waits in memory, no prompt passes, and all is written once there is room", async () => {

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import { dataPath } from "../../system/paths.ts";
@@ -7,6 +7,7 @@ import { findDamage } from "../../task/damage.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { storePath } from "../../task/store.ts";
 import { allTasks, shortId, type Task } from "../../task/tasks.ts";
+import { shellWords } from "../format.ts";
 import type { Finding } from "./finding.ts";
 
 export function checkStore(): Finding[] {
@@ -22,7 +23,11 @@ function checkContents(): Finding[] {
     const damage = findDamage(store).map((text) => finding("problem", text));
     const tasks = allTasks(store);
     const health = damage.length > 0 ? damage : [finding("ok", `${counted(tasks.length, "task")} in ${storePath()}`)];
-    return [...health, ...tasks.filter(({ directory }) => !existsSync(directory)).map(stranded)];
+    return [
+      ...health,
+      ...checkPrivate(dataPath()),
+      ...tasks.filter(({ directory }) => !existsSync(directory)).map(stranded),
+    ];
   } catch (error) {
     if (error instanceof RelayError) return [finding("problem", error.message)];
     const fix = "Restore it from a backup, or move it away and `relay adopt` your sessions again.";
@@ -38,6 +43,14 @@ function checkWritable(folder: string): void {
   } catch {
     throw new RelayError(`Relay cannot write in ${folder}.`, "Fix its permissions, or set RELAY_DATA_DIR.");
   }
+}
+
+/** Relay does not change the mode of a folder that it did not make, which could be a home or a shared one. */
+function checkPrivate(folder: string): Finding[] {
+  const mode = statSync(folder, { throwIfNoEntry: false })?.mode ?? 0;
+  if (!(mode & 0o077)) return [];
+  const risk = mode & 0o022 ? "replace the settings and adapters" : "list the files";
+  return [finding("warning", `Other users can ${risk} in ${folder}. Run \`${shellWords(["chmod", "700", folder])}\`.`)];
 }
 
 function stranded({ id, directory }: Task): Finding {
