@@ -35,6 +35,9 @@ export interface Backlog {
 
 type Range = { task: string; session: number; seenTurn: number; seenFlip: number; throughTurn: number };
 
+/** What is in a range. Its new turns can be many, so they are only counted. */
+type Survey = { range: Range; backlog: Backlog; restored: TurnRow[]; withdrawn: TurnRow[] };
+
 const FOREIGN = "turn.task = $task AND turn.session IS NOT $session";
 /** Turns that the session has not been told of. */
 const NEW = `turn WHERE ${FOREIGN} AND id > $seenTurn AND id <= $throughTurn AND NOT withdrawn`;
@@ -44,29 +47,14 @@ const FLIPPED = `flip CROSS JOIN turn ON turn.id = flip.turn
 
 /** Null stands for a session that does not exist yet. */
 export function backlogOf(store: Store, task: string, session: Session | null): Backlog {
-  return backlogIn(store, rangeOf(store, task, session));
-}
-
-function backlogIn(store: Store, range: Range): Backlog {
-  const { restored, withdrawn } = flippedIn(store, range);
-  const fresh = store
-    .query<{ turns: number; messages: number; harnesses: string | null }, Range>(
-      `SELECT count(*) AS turns, total(messageCount) AS messages, group_concat(DISTINCT harness) AS harnesses FROM ${NEW}`,
-    )
-    .get(range);
-  return {
-    turnCount: (fresh?.turns ?? 0) + restored.length,
-    messageCount: restored.reduce((count, turn) => count + turn.messageCount, fresh?.messages ?? 0),
-    harnesses: [...new Set([...restored.map(({ harness }) => harness), ...(fresh?.harnesses?.split(",") ?? [])])],
-    withdrawnCount: withdrawn.length,
-  };
+  return surveyOf(store, rangeOf(store, task, session)).backlog;
 }
 
 /** The same store always gives the same text, so what `relay handoff` prints is what the gate delivers. */
 export function dueHandoff(store: Store, task: string, session: Session | null): DueHandoff | undefined {
-  const range = rangeOf(store, task, session);
-  const { turnCount, messageCount, withdrawnCount } = backlogIn(store, range);
-  if (turnCount + withdrawnCount === 0) return undefined;
+  const survey = surveyOf(store, rangeOf(store, task, session));
+  const { range, backlog } = survey;
+  if (backlog.turnCount + backlog.withdrawnCount === 0) return undefined;
 
   const { throughTurn } = range;
   const throughFlip = numberFrom(
@@ -78,7 +66,7 @@ export function dueHandoff(store: Store, task: string, session: Session | null):
   const tag = Bun.hash(
     `${task} ${afterTurn} ${range.seenTurn} ${range.seenFlip} ${throughTurn} ${throughFlip}`,
   ).toString(36);
-  return { tag, text: frameRange(store, range, tag, messageCount), afterTurn, throughTurn, throughFlip };
+  return { tag, text: frame(store, survey, tag), afterTurn, throughTurn, throughFlip };
 }
 
 /** The handoff that a session was given just ahead of one of its turns. */
@@ -104,11 +92,10 @@ export function deliveredHandoff(store: Store, id: number): string | undefined {
        WHERE own.id = ? ORDER BY seen.id DESC LIMIT 1`,
     )
     .get(id);
-  return range ? frameRange(store, range, range.tag, backlogIn(store, range).messageCount) : undefined;
+  return range ? frame(store, surveyOf(store, range), range.tag) : undefined;
 }
 
-function frameRange(store: Store, range: Range, tag: string, messageCount: number): string {
-  const { restored, withdrawn } = flippedIn(store, range);
+function frame(store: Store, { range, backlog, restored, withdrawn }: Survey, tag: string): string {
   const opening = restored[0] ?? store.query<TurnRow, Range>(`SELECT * FROM ${NEW} ORDER BY id LIMIT 1`).get(range);
 
   function* newestFirst(): Generator<Turn> {
@@ -123,7 +110,7 @@ function frameRange(store: Store, range: Range, tag: string, messageCount: numbe
     tag,
     opening: opening ? readTurn(store, opening) : undefined,
     newestFirst: newestFirst(),
-    messageCount,
+    messageCount: backlog.messageCount,
     withdrawn: withdrawn.map((row) => readTurn(store, row)),
   });
 }
@@ -184,9 +171,23 @@ function rangeOf(store: Store, task: string, session: Session | null): Range {
   return { task, session: id, seenTurn: seen?.throughTurn ?? 0, seenFlip: seen?.throughFlip ?? 0, throughTurn };
 }
 
-function flippedIn(store: Store, range: Range): Record<"restored" | "withdrawn", TurnRow[]> {
-  const rows = store.query<TurnRow, Range>(`SELECT turn.* FROM ${FLIPPED} ORDER BY turn.id`).all(range);
-  return { restored: rows.filter((row) => !row.withdrawn), withdrawn: rows.filter((row) => row.withdrawn) };
+function surveyOf(store: Store, range: Range): Survey {
+  const flipped = store.query<TurnRow, Range>(`SELECT turn.* FROM ${FLIPPED} ORDER BY turn.id`).all(range);
+  const { restored = [], withdrawn = [] } = Object.groupBy(flipped, (row) =>
+    row.withdrawn ? "withdrawn" : "restored",
+  );
+  const fresh = store
+    .query<{ turns: number; messages: number; harnesses: string | null }, Range>(
+      `SELECT count(*) AS turns, total(messageCount) AS messages, group_concat(DISTINCT harness) AS harnesses FROM ${NEW}`,
+    )
+    .get(range);
+  const backlog = {
+    turnCount: (fresh?.turns ?? 0) + restored.length,
+    messageCount: restored.reduce((count, turn) => count + turn.messageCount, fresh?.messages ?? 0),
+    harnesses: [...new Set([...restored.map(({ harness }) => harness), ...(fresh?.harnesses?.split(",") ?? [])])],
+    withdrawnCount: withdrawn.length,
+  };
+  return { range, backlog, restored, withdrawn };
 }
 
 function newestTurnOf(store: Store, session: number): number {
