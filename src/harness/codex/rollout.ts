@@ -38,7 +38,7 @@ function contentOf(path: string): ReadableStream<Uint8Array<ArrayBuffer>> {
   if (!existsSync(`${path}.zst`)) return new Blob([]).stream();
   return Bun.file(`${path}.zst`)
     .stream()
-    .pipeThrough(new DecompressionStream("zstd" as CompressionFormat));
+    .pipeThrough(new DecompressionStream("zstd" as never)); // Bun has zstd, which the DOM's types lack.
 }
 
 async function rolloutNamed(id: string): Promise<string> {
