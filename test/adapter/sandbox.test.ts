@@ -140,3 +140,11 @@ test("the Seatbelt profile denies by default, quotes its paths, and shuts Relay'
   expect(profile).not.toMatch(/\(allow file-write\* *\)|appleevent|mach-lookup/);
   expect(seatbeltProfile({ ...policy, appleEvents: true })).toContain("(allow appleevent-send");
 });
+
+onLinux("where user namespaces are refused, the error says what the sandbox needs", async () => {
+  await using rig = await Rig.create({ harnesses: [] });
+  const folder = await writeAdapter(rig, "eye", { tools: { look: { run: "1" } } });
+  const refusing = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--uid", "1000", "--disable-userns"];
+  const { stderr } = await rig.run([...refusing, "relay", "adapter", "add", folder, "--yes"]);
+  expect(stderr).toContain("The sandbox needs user namespaces");
+});

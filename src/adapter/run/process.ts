@@ -54,7 +54,10 @@ export class AdapterProcess implements Running {
 
     const hasExited = child.exitCode !== null || child.signalCode !== null;
     const what = hasExited ? describeExit(child) : `gave no answer for ${HANDSHAKE_MS / 1000} s`;
-    throw new RelayError(`${name} ${what} as it started.${output.tail}\n`, `See \`relay adapter logs ${name}\`.`);
+    const nextStep = /^bwrap: .*(namespace|uid map|RTM_NEWADDR)/m.test(output.tail)
+      ? "The sandbox needs user namespaces. On Ubuntu, give /usr/bin/bwrap an AppArmor profile that allows `userns`."
+      : `See \`relay adapter logs ${name}\`.`;
+    throw new RelayError(`${name} ${what} as it started.${output.tail}\n`, nextStep);
   }
 
   private constructor(
