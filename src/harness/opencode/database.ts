@@ -1,7 +1,7 @@
-import { Database } from "bun:sqlite";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
+import { openToRead } from "../../system/database.ts";
 import { messageOf, RelayError } from "../../system/errors.ts";
 
 export function databasePath(): string {
@@ -12,8 +12,7 @@ export function databasePath(): string {
 /** Reads OpenCode's own database, since its server takes seconds to start. */
 export function select<Row>(row: z.ZodMiniType<Row>, query: string, ...values: (string | null)[]): Row[] {
   try {
-    using database = new Database(databasePath(), { readonly: true });
-    database.run("PRAGMA busy_timeout = 2000");
+    using database = openToRead(databasePath());
     const rows = z.array(row).safeParse(database.query(query).all(...values));
     if (!rows.success) throw new Error("its columns have unknown types");
     return rows.data;

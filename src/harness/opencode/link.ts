@@ -27,6 +27,7 @@ export class PluginLink {
   private readonly questions = new Map<string, (isYes: boolean) => void>();
   private overdue: Timer | undefined;
   private isOpen = false;
+  private hasStarted = false;
 
   constructor(
     { scope, directory, pty }: HostOptions,
@@ -64,7 +65,7 @@ export class PluginLink {
 
   /** The TUI is about to load its plugins. */
   expect(): void {
-    this.overdue ??= setTimeout(() => this.onReport({ type: "overdue" }), PLUGIN_PATIENCE_MS);
+    this.overdue ??= setTimeout(() => this.hasStarted || this.onReport({ type: "overdue" }), PLUGIN_PATIENCE_MS);
   }
 
   repaint(): void {
@@ -127,7 +128,7 @@ export class PluginLink {
   }
 
   private receive(message: Report | undefined): void {
-    if (message?.type === "phase") clearTimeout(this.overdue);
+    this.hasStarted ||= message?.type === "phase";
     if (message?.type === "inspection") this.inspections.shift()?.(message);
     else if (message?.type === "answer") this.questions.get(message.id)?.(message.isYes);
     else if (message?.type === "cannot-repaint") {

@@ -3,7 +3,7 @@ import { LOOPBACK, type Server } from "./server.ts";
 
 /** Sends the request on to the server, with its own body or with another. */
 export type Forward = (body?: string) => Promise<Response>;
-export type Route = (request: Request, path: string, forward: Forward) => Promise<Response>;
+type Route = (request: Request, path: string, forward: Forward) => Promise<Response>;
 
 /** These describe one connection, and each side of the proxy sets its own. */
 const CONNECTION_HEADERS = ["host", "connection", "keep-alive", "transfer-encoding", "content-length"];

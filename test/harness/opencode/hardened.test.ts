@@ -89,6 +89,10 @@ describe("opencode hardened", () => {
   test("forks an open and busy session from its last compaction, and leaves no trace", async () => {
     const stop = rig.model.script(({ side }) => (side ? undefined : (stop() ?? { fail: 413 })));
     await control.run("overflow");
+    await control.run("RUN:`printf pruned%s -output`");
+    database.run(
+      "UPDATE part SET data = json_set(data, '$.state.time.compacted', 1) WHERE data LIKE '%pruned-output%'",
+    );
     await control.call("submit", "MARK-new HOLD:busy");
     await rig.model.waitFor("HOLD:busy");
     await control.call("submit", "MARK-queued");
@@ -102,11 +106,15 @@ describe("opencode hardened", () => {
     expect(rig.model.turns().at(-1)?.text).toContain("MARK-new");
     expect(rig.model.turns().at(-1)?.text).not.toContain("MARK-queued");
     expect(JSON.stringify(await fork.call("turns", session))).not.toContain("MARK-old");
+    expect(rig.model.turns().at(-1)?.text).toContain("Old tool result content cleared");
+    const copies = () => [...new Bun.Glob("**/copy.db*").scanSync({ cwd: rig.root, absolute: true })];
+    const copy = Buffer.concat(copies().map((path) => readFileSync(path)));
+    expect([copy.includes("pruned%s"), copy.includes("pruned-output")]).toEqual([true, false]);
     await attempt(fork, hostile());
     await fork.call("dispose");
     expect(left()).toEqual([]);
     expect(rows()).toEqual(before);
-    expect([...new Bun.Glob("**/copy.db*").scanSync(rig.root)]).toEqual([]);
+    expect(copies()).toEqual([]);
   });
 
   test("refuses a session with queued or undone messages", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import type { HarnessEvent } from "../../../src/harness/events.ts";
 import { parseArguments } from "../../../src/harness/opencode/args.ts";
+import { parseConfig } from "../../../src/harness/opencode/config.ts";
 import { LiveTurns } from "../../../src/harness/opencode/live-turns.ts";
 import { parseEvent } from "../../../src/harness/opencode/protocol.ts";
 
@@ -13,6 +14,15 @@ test("opencode arguments that cannot take effect are refused by name", () => {
 
 test("opencode model names may hold slashes", () => {
   expect(parseArguments(["--model=router/maker/big"]).model).toEqual({ providerID: "router", modelID: "maker/big" });
+});
+
+test("opencode configuration is read as editors save it, or refused with the cause", () => {
+  const saved = '\uFEFF{\r\n  // Mine, "quoted\r\n  "model": "a/b", /* too */\r\n}\r\n';
+  expect(parseConfig(saved, "mine.json")).toEqual({ model: "a/b" });
+  expect(parseConfig("\n", "mine.json")).toEqual({});
+  expect(() => parseConfig("{ “model”: 1 }", "mine.json")).toThrow(/^mine\.json .*“model”/);
+  expect(() => parseConfig(Buffer.from(saved, "utf16le").toString(), "mine.json")).toThrow("save it as UTF-8");
+  expect(() => parseConfig("[".repeat(1e6), "mine.json")).toThrow("mine.json");
 });
 
 test.each([

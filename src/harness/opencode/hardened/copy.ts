@@ -18,12 +18,11 @@ const CONTEXT_START = `coalesce((
       WHERE undone.id = json_extract(revert, '$.messageID') AND undone.time_created <= summary.time_created)
   ORDER BY summary.time_created DESC LIMIT 1), 0)`;
 
-/** The rows of each table that go with session `?1`, in the order of copying. */
-const SESSION_ROWS = {
-  session: "id = ?1",
-  message: `session_id = ?1 AND time_created >= ${CONTEXT_START}`,
-  part: "message_id IN (SELECT id FROM message WHERE session_id = ?1)",
-};
+/** A part without a tool's output that OpenCode has pruned: no model sees it again, and it is most of a long session. */
+const PART_IN_USE = `CASE WHEN json_extract(data, '$.state.time.compacted')
+  THEN json_remove(json_set(data, '$.state.output', '', '$.state.metadata', json('{}')), '$.state.attachments')
+  ELSE data END`;
+
 /** The accounts bring the providers of an OpenCode Console organization. */
 const WHOLE_TABLES = ["migration", "data_migration", "project", "account", "account_state"];
 
@@ -39,10 +38,15 @@ export function copySession(session: string, path: string): void {
     copy.transaction(() => {
       const schema = "SELECT sql FROM original.sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid";
       for (const { sql } of copy.query<{ sql: string }, []>(schema).all()) copy.run(sql);
-      for (const table of WHOLE_TABLES) copy.run(`INSERT INTO ${table} SELECT * FROM original.${table}`);
-      for (const [table, rows] of Object.entries(SESSION_ROWS)) {
-        copy.run(`INSERT INTO ${table} SELECT * FROM original.${table} WHERE ${rows}`, [session]);
-      }
+      const insert = (table: string, rows: string, columns = "*") =>
+        `INSERT INTO ${table} SELECT ${columns} FROM original.${table} WHERE ${rows}`;
+      for (const table of WHOLE_TABLES) copy.run(insert(table, "1"));
+      copy.run(insert("session", "id = ?1"), [session]);
+      copy.run(insert("message", `session_id = ?1 AND time_created >= ${CONTEXT_START}`), [session]);
+      const columns = copy
+        .query("SELECT * FROM part")
+        .columnNames.map((name) => (name === "data" ? PART_IN_USE : name));
+      copy.run(insert("part", "message_id IN (SELECT id FROM message)", columns.join()));
       copy.run(`DELETE FROM message WHERE id IN (${QUEUED})`, [session]);
       // A token that the copy renewed would be lost with it, and sign the user out.
       copy.run("UPDATE account SET refresh_token = ''");

@@ -4,7 +4,7 @@ import { SessionUnavailable } from "../../unavailable.ts";
 import { databasePath, select } from "../database.ts";
 import type { Selection } from "../protocol.ts";
 
-export interface StoredSession {
+interface StoredSession {
   id: string;
   directory: string;
   selection: Selection;
