@@ -38,11 +38,11 @@ export class Notices {
   }
 
   private flush(): void {
-    if (this.obstacles.size > 0) return;
+    const threadId = this.threads.current;
+    if (this.obstacles.size > 0 || !threadId) return;
     for (const line of this.held.splice(0)) {
       const id = crypto.randomUUID();
       const item = { type: "agentMessage", id, text: `**Relay:** ${asMarkdown(line)}`, phase: "commentary" };
-      const threadId = this.threads.current;
       this.socket.notify("item/completed", { threadId, turnId: id, item, completedAtMs: Date.now() });
     }
   }

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import * as z from "zod/mini";
 import { messageOf, RelayError } from "../../system/errors.ts";
+import { BadInput, checkSize, decodeText } from "../../system/input.ts";
 import { codexPath } from "./install.ts";
 
 type Table = Record<string, unknown>;
@@ -13,6 +14,8 @@ export interface Overrides {
   roots: string[];
   permissions: Table;
 }
+
+const LARGEST_PROFILE_KIB = 16 * 1024;
 
 const table = z.record(z.string(), z.unknown());
 const opening = z.looseObject({
@@ -56,9 +59,12 @@ export function profileOverrides(name: string | undefined, assignments: string[]
 
 function readProfile(name: string): Table {
   const path = codexPath(`${name}.config.toml`);
+  const input = { name: `Codex's profile ${path}`, mostKiB: LARGEST_PROFILE_KIB, ifTooLarge: "Shorten it." };
   try {
-    return z.parse(table, Bun.TOML.parse(readFileSync(path, "utf8")));
+    checkSize(statSync(path).size, input);
+    return z.parse(table, Bun.TOML.parse(decodeText(readFileSync(path), input)));
   } catch (cause) {
+    if (cause instanceof BadInput) throw cause;
     throw new RelayError(`Codex's profile "${name}" cannot be read: ${messageOf(cause)}.`, `Check ${path}.`, { cause });
   }
 }

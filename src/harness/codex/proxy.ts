@@ -9,7 +9,7 @@ import { type Overrides, providersOf, withOverrides } from "./overrides.ts";
 import { isPrompt, Prompts } from "./prompts.ts";
 import { ofThread, type Thread } from "./protocol.ts";
 import { Reloader } from "./reloader.ts";
-import type { Reply } from "./rpc.ts";
+import { notUnderstood, type Reply } from "./rpc.ts";
 import { type Call, type Client, respond, type TuiSocket } from "./socket.ts";
 import { ShownThreads } from "./threads.ts";
 
@@ -106,13 +106,21 @@ export class TuiProxy {
     const message = { ...call.message, params: withOverrides(params, overrides, this.options.directory) };
     this.codex.server.call(message, (reply) => {
       const result = reply.read("thread/start");
-      const thread = result?.thread;
+      // Relay can do without the settings, but not without the thread.
+      const thread = (result ?? reply.read("thread/read"))?.thread;
+      if (!thread && reply.error === undefined) this.missThread(call.method);
       if (result) this.codex.activity.settings.set(result.thread.id, result);
       if (source) this.checkLaunch(source, reply);
       call.client.send(reply.addressedTo(call.id));
       if (thread && (isUsers || isTemporary)) this.threads.opened(thread, source && (stored ?? thread).cwd);
       if (!isTemporary) this.notices.release("reload");
     });
+  }
+
+  /** At launch, Enter would be held for ever, and there is nowhere to show a notice. */
+  private missThread(method: string): void {
+    if (this.threads.current) this.reportUnread(method);
+    else this.codex.emit({ type: "failed", error: notUnderstood(method) });
   }
 
   private async lookUp(threadId: string): Promise<Thread> {

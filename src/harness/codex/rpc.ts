@@ -32,7 +32,7 @@ export abstract class Rpc {
     if (reply.error !== undefined) throw new Rejection(method, reply.error);
     const answer = reply.read(method);
     if (answer !== undefined) return answer;
-    throw new RelayError(`Relay does not understand Codex's answer to ${method}.`, "Run `relay doctor`.");
+    throw notUnderstood(method);
   }
 
   /** Sends a request under an id of Relay's. `onReply` is called before any later message is handled. */
@@ -98,6 +98,10 @@ export class Rejection extends RelayError {
   ) {
     super(`Codex refused ${method}: ${reason.replace(/\.$/, "")}.`, "If that is unexpected, run `codex doctor`.");
   }
+}
+
+export function notUnderstood(method: string): RelayError {
+  return new RelayError(`Relay does not understand Codex's answer to ${method}.`, "Run `relay doctor`.");
 }
 
 function failedReply(id: Id, message: string): Reply {

@@ -58,13 +58,22 @@ test("whatever the server writes reaches the TUI as it is, and the end of a turn
 });
 
 test("a notification that cannot be read is named to the user, once", () => {
-  const { server, notices, activity } = new Proxied();
+  const codex = new Proxied();
+  const { server, notices, activity } = codex;
+  codex.startThread({ thread: { id: threadId, cwd: "/", ephemeral: false } });
   for (const id of ["one", "two"]) {
     server.notify("turn/started", { threadId, turn: { id, status: "inProgress" } });
     server.notify("turn/completed", { threadId, turn: id });
   }
   expect(activity.isIdle).toBe(true);
   expect(notices).toEqual([expect.stringContaining("Codex's turn/completed has a new form")]);
+});
+
+test("a launch whose thread cannot be read fails, and says so", () => {
+  const codex = new Proxied();
+  codex.startThread({ thread: threadId });
+  const error = { message: expect.stringContaining("answer to thread/start") };
+  expect(codex.events).toMatchObject([{ type: "failed", error }]);
 });
 
 test("each request of the TUI's reaches the server whole, and gets its answer whatever that holds", async () => {

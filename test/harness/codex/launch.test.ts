@@ -35,7 +35,8 @@ test("-c, -p and --add-dir reach the back end, and permissions apply to a resume
       work: { name: "work", base_url: `${rig.model.url}/v1`, wire_api: "responses", http_headers: { key: "s3cret" } },
     },
   };
-  writeFileSync(join(rig.home, ".codex/work.config.toml"), Bun.TOML.stringify(profile) ?? "");
+  const asOnWindows = `\ufeff${Bun.TOML.stringify(profile)}`.replaceAll("\n", "\r\n");
+  writeFileSync(join(rig.home, ".codex/work.config.toml"), asOnWindows);
   const args = ["-p", "work", "-c", "instructions=MARK-flag", "--add-dir", "../extra"];
   const first = rig.terminal(["relay", "codex", "--", ...args, "an opening prompt"]);
   await first.waitFor("echo an opening prompt");
@@ -61,9 +62,11 @@ test.each([
   [["--worktree"], "Codex cannot take --worktree under Relay."],
   [["exec", "hello"], "`codex exec` does not open Codex's TUI."],
   [["-p", "absent"], 'profile "absent" cannot be read'],
+  [["-p", "wide"], "wide.config.toml is not UTF-8 text"],
   [["-c", "model_provider=absent"], "Model provider `absent` not found"],
 ])("%j is refused with its reason", async (args, reason) => {
   await using rig = await Rig.create(alone);
+  writeFileSync(join(rig.home, ".codex/wide.config.toml"), '\ufeffmodel = "other"', "utf16le");
   const terminal = rig.terminal(["relay", "codex", "--", ...args], { cols: 300 });
   expect(await terminal.exited).toBe(1);
   expect(terminal.scrollback()).toContain(reason);

@@ -84,7 +84,7 @@ test.each([
   ]);
   await terminal.waitFor("echo theirs");
   await terminal.waitFor("› half a line");
-  expect(rig.model.requests.at(-1)?.text).not.toContain("too early");
+  expect(rig.model.requests.filter(({ text }) => text.includes("too early"))).toEqual([]);
 });
 
 function queuedIn(rig: Rig): number {

@@ -29,8 +29,9 @@ test("a parked prompt can be cancelled or steered, and Esc Esc still works", asy
   expect(rig.model.turns("codex")).toHaveLength(0);
   rig.model.release("first");
   await terminal.waitFor("recalled [first one two]");
-  await terminal.waitForGone("esc to interrupt");
-  expect(terminal.screen().match(/parked MARK-one|steered MARK-two/g)).toHaveLength(2);
+  await terminal.waitFor(
+    (screen) => !screen.includes("esc to interrupt") && screen.match(/parked MARK-one|steered MARK-two/g)?.length === 2,
+  );
 
   terminal.press("ctrl+q");
   await terminal.waitFor(READY.opencode);

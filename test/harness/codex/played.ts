@@ -38,6 +38,11 @@ export class Proxied extends CodexConnection {
     new TuiProxy(this, this.socket, { directory: "/" }, { config: {}, roots: [], permissions: {} });
   }
 
+  startThread(result: object): void {
+    this.socket.onMessage(this.socket, JSON.stringify({ id: "start", method: "thread/start", params: {} }));
+    this.server.say(JSON.stringify({ id: 1, result }));
+  }
+
   override async submit(): Promise<void> {}
 }
 

@@ -50,6 +50,15 @@ test("each field that Relay reads exists, with that type, and is there whenever 
   ]);
 });
 
+test("a request with a stray field, a wrong value or a gap would be noticed", () => {
+  const params = { ephemerel: true, sandbox: "readOnly" };
+  expect(schema.objections(params, schema.params("ClientRequest", "thread/fork"), "fork")).toEqual([
+    "fork.ephemerel is unknown",
+    "fork.sandbox is invalid",
+    "fork.threadId is missing",
+  ]);
+});
+
 test.each([
   ["TurnStatus", ["completed", "failed", "inProgress", "interrupted"]],
   ["CommandExecutionStatus", ["completed", "declined"]],
