@@ -5,7 +5,7 @@ import type { Session } from "./sessions.ts";
 import { type Store, transact } from "./store.ts";
 import { taskById } from "./tasks.ts";
 import { type Step, stepOf } from "./trail.ts";
-import { addMessage, addStep, endTurn, findTurn, startTurn, type TurnRow } from "./turns.ts";
+import { addMessages, addStep, endTurn, findTurn, startTurn, type TurnRow } from "./turns.ts";
 
 export interface Reconciliation {
   store: Store;
@@ -85,7 +85,7 @@ function importBatch(store: Store, session: Session): boolean {
     // The whole turn takes the place of a part that was stored before a crash, and that others may have been handed.
     store.query("UPDATE turn SET withdrawn = 1, session = NULL WHERE session = ? AND nativeId = ?").run(session.id, id);
     const turn = startTurn(store, session, id, startedAt);
-    for (const message of messages) addMessage(store, turn, message, startedAt);
+    addMessages(store, turn, messages, startedAt);
     for (const step of trail) addStep(store, turn, step);
     endTurn(store, turn, outcome);
     store.query("DELETE FROM incoming WHERE id = ?").run(row.id);

@@ -30,6 +30,7 @@ export interface TurnRow {
 }
 
 export const TITLE_LENGTH = 60;
+const BETWEEN_PARTS = "\n\n";
 
 /** A task's turns, oldest first, one in memory at a time. Withdrawn ones are left out. */
 export function* historyOf(store: Store, task: string, fromTurn = 0): Generator<Turn> {
@@ -65,16 +66,27 @@ export function startTurn(
   return Number(lastInsertRowid);
 }
 
-/** What an agent says between its tool calls is one reply, so it joins the message before it. */
-export function addMessage(store: Store, turn: number, { role, text, attachments }: Message, at: number): void {
-  if (!text.trim() && !attachments?.length) return;
+/** Joins the parts of a reply beforehand, since adding one has the whole reply indexed again. */
+export function addMessages(store: Store, turn: number, messages: Message[], at: number): void {
+  const joined: Message[] = [];
+  for (const message of messages.filter(hasContent)) {
+    const last = joined.at(-1);
+    if (last && continues(last, message)) last.text += BETWEEN_PARTS + message.text;
+    else joined.push({ ...message });
+  }
+  for (const message of joined) addMessage(store, turn, message, at);
+}
+
+export function addMessage(store: Store, turn: number, message: Message, at: number): void {
+  if (!hasContent(message)) return;
+  const { role, text, attachments } = message;
   const last = store
     .query<{ id: number; role: string }, [number]>(
       "SELECT id, role FROM message WHERE turn = ? ORDER BY id DESC LIMIT 1",
     )
     .get(turn);
-  if (role === "assistant" && last?.role === role) {
-    store.query("UPDATE message SET text = text || ? WHERE id = ?").run(`\n\n${text}`, last.id);
+  if (last && continues(last, message)) {
+    store.query("UPDATE message SET text = text || ? WHERE id = ?").run(BETWEEN_PARTS + text, last.id);
   } else {
     store
       .query("INSERT INTO message (turn, role, text, attachments, createdAt) VALUES (?, ?, ?, ?, ?)")
@@ -100,4 +112,13 @@ export function addStep(store: Store, turn: number, { kind, text, exitCode }: St
 
 export function endTurn(store: Store, turn: number, outcome: Outcome): void {
   store.query("UPDATE turn SET outcome = ? WHERE id = ?").run(outcome, turn);
+}
+
+function hasContent({ text, attachments }: Message): boolean {
+  return Boolean(text.trim() || attachments?.length);
+}
+
+/** What an agent says between its tool calls is one reply. */
+function continues(last: { role: string }, next: Message): boolean {
+  return last.role === "assistant" && next.role === "assistant";
 }

@@ -99,11 +99,11 @@ test("a turn that ended unseen in a crash takes the place of its stored part", a
   follower.close(false);
   expect(texts()).toEqual([["interrupted", "question"]]);
 
-  const messages = [question, { role: "assistant" as const, text: "answer" }];
+  const messages = [question, ...["one", " ", "two"].map((text) => ({ role: "assistant" as const, text }))];
   harness.add("s", { turn: { id: "t", messages, calls: [], outcome: "answered", startedAt: 0 } });
   follower.follow({ type: "session-opened", session: "s", directory: "/project" });
   await follower.caughtUp();
-  expect(texts()).toEqual([["answered", "question", "answer"]]);
+  expect(texts()).toEqual([["answered", "question", "one\n\ntwo"]]);
 });
 
 test("a history that cannot be read is an error, and withdraws nothing", async () => {
