@@ -1,6 +1,6 @@
-import { type HarnessEntry, harnesses, harnessNamed } from "../../harness/registry.ts";
-import { messageOf } from "../../system/errors.ts";
+import { harnesses, harnessNamed } from "../../harness/registry.ts";
 import { shorten } from "../../system/text.ts";
+import { nativeSessions } from "../../task/native-sessions.ts";
 import { timeRecord } from "../../task/records.ts";
 import { formatAge } from "../format.ts";
 import { here } from "../here.ts";
@@ -11,8 +11,10 @@ const TITLE_LENGTH = 60;
 
 export async function run(_: string[], options: Options): Promise<void> {
   const entries = options.with ? [harnessNamed(options.with)] : harnesses;
-  const lists = await Promise.all(entries.map((entry) => sessionsOf(entry, options.all ? undefined : here())));
-  const sessions = lists.flat().sort((a, b) => b.updatedAt - a.updatedAt);
+  const sessions = await nativeSessions(entries, options.all ? undefined : here(), (problem) => {
+    note(`relay: ${problem}`);
+    process.exitCode = 1;
+  });
 
   if (options.json) {
     return printJson(
@@ -34,16 +36,4 @@ export async function run(_: string[], options: Options): Promise<void> {
       { text: options.all ? directory : "", style: "dim" },
     ]),
   );
-}
-
-/** One harness that cannot be read does not hide the others. */
-async function sessionsOf({ name, load }: HarnessEntry, directory: string | undefined) {
-  try {
-    const sessions = await (await load()).harness.sessions(directory);
-    return sessions.map((session) => ({ harness: name, ...session }));
-  } catch (error) {
-    note(`relay: ${messageOf(error)}`);
-    process.exitCode = 1;
-    return [];
-  }
 }

@@ -1,6 +1,7 @@
-import { type HarnessEntry, harnesses, harnessNamed } from "../../harness/registry.ts";
-import { messageOf, RelayError } from "../../system/errors.ts";
+import { harnesses, harnessNamed } from "../../harness/registry.ts";
+import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
+import { nativeSessions } from "../../task/native-sessions.ts";
 import { timeRecord } from "../../task/records.ts";
 import { openStore } from "../../task/store.ts";
 import { checkedMessage, DEFAULT_TIMEOUT_SECONDS, parseAddress } from "../request.ts";
@@ -13,18 +14,19 @@ const TITLE_LENGTH = 80;
 
 export async function listSessions(project: string, args: unknown): Promise<string> {
   const { offset } = parseArguments({ offset: position }, args);
-  // One harness that cannot be read does not hide the others.
   const notes: string[] = [];
-  const lists = await Promise.all(
-    harnesses.map((entry) => sessionsOf(entry, project).catch((error) => void notes.push(messageOf(error)))),
+  const isOurs = new Map<string, boolean>();
+  const sessions = (await nativeSessions(harnesses, undefined, (problem) => notes.push(problem))).filter(
+    ({ directory }) => isOurs.getOrInsertComputed(directory, () => isInProject(directory, project)),
   );
-  const sessions = lists.flatMap((list) => list ?? []).sort((a, b) => b.updatedAt - a.updatedAt);
   const lines = sessions
     .slice(offset, offset + PAGE)
-    .map(({ id, updatedAt, presence, title }) => [id, timeRecord(updatedAt), presence, shorten(title, TITLE_LENGTH)]);
+    .map(({ harness, id, updatedAt, presence, title }) =>
+      [`${harness}:${id}`, timeRecord(updatedAt), presence, shorten(title, TITLE_LENGTH)].join("  "),
+    );
   if (lines.length === 0) notes.push("No sessions were found.");
   if (sessions.length > offset + PAGE) notes.push(`There are more: use offset ${offset + PAGE}.`);
-  return [...lines.map((cells) => cells.join("  ")), ...notes].join("\n");
+  return [...lines, ...notes].join("\n");
 }
 
 /** Always a fork: a sandboxed agent must not get to use a live session's permissions, or write to its history. */
@@ -50,12 +52,4 @@ export async function askSession(project: string, args: unknown, cancelled: Abor
   });
   if (reply === undefined) throw new Error(`${error?.kind}: ${error?.message}`);
   return reply;
-}
-
-async function sessionsOf({ name, load }: HarnessEntry, project: string) {
-  const sessions = await (await load()).harness.sessions();
-  const isOurs = new Map<string, boolean>();
-  return sessions
-    .filter(({ directory }) => isOurs.getOrInsertComputed(directory, () => isInProject(directory, project)))
-    .map((session) => ({ ...session, id: `${name}:${session.id}` }));
 }
