@@ -7,7 +7,7 @@ import { rethrow, SendFailure } from "./failure.ts";
 import { type InboxMessage, inboxReport } from "./inbox-protocol.ts";
 
 /** How long a workspace gets to say whether a withdrawal came in time. One that is suspended never does. */
-const WITHDRAWAL_MS = 2000;
+const WITHDRAWAL_MS = 5000;
 
 /** Hands a message to the Relay that hosts its target, and follows that Relay's reports. It may hand the message back. */
 export async function askHosted(delivery: Delivery, listing: Listing): Promise<PostedReply | undefined> {

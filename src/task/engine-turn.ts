@@ -15,7 +15,7 @@ export interface EngineTurnOptions extends Omit<EngineOptions, "program" | "scop
 }
 
 /** How long an interrupted harness gets to end its turn, before it is stopped. */
-const INTERRUPT_GRACE_MS = 3000;
+const INTERRUPT_GRACE_MS = 10_000;
 /** A harness may wait for hours until a usage limit resets, and no caller should wait with it. */
 const LONGEST_RETRY_WAIT_MS = 60_000;
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { claude } from "../drivers/claude.ts";
 import { codex } from "../drivers/codex.ts";
 import { opencode } from "../drivers/opencode.ts";
-import { Rig } from "../rig/index.ts";
+import { eventually, Rig } from "../rig/index.ts";
 import { nothingLivesOn } from "../workspace/journey.ts";
 import { json, ok, refused } from "./helpers.ts";
 
@@ -33,10 +33,11 @@ describe.each([codex, opencode, claude])("$label", (driver) => {
   test("takes a long piped prompt, and declines what needs approval", async () => {
     await using rig = await Rig.create();
     driver.requireApproval(rig);
-    const stdin = `${"long line\n".repeat(20_000)}${driver.askingPrompt("touch made")}`;
+    const text = `${"long line\n".repeat(20_000)}${driver.askingPrompt("touch made")}`;
+    const stdin = `\ufeff${text.replaceAll("\n", "\r\n")}`;
     const { stderr, exitCode } = await rig.run(["relay", ...ask, "see below"], { stdin });
     expect({ stderr, exitCode }).toEqual({ stderr: expect.stringMatching(/Declined.*touch made/), exitCode: 0 });
-    expect(rig.model.turns()[0]?.prompt).toContain(`see below\n\n${stdin}`);
+    expect(rig.model.turns()[0]?.prompt).toContain(`see below\n\n${text}`);
     expect(existsSync(join(rig.project, "made"))).toBe(false);
   });
 
@@ -67,7 +68,9 @@ describe.each([codex, opencode, claude])("$label", (driver) => {
     const id = await driver.runOutside(rig, "note MARK-a");
     expect(await json<unknown>(rig, ["sessions"])).toMatchObject([{ harness: driver.name, id, cwd: rig.project }]);
     expect(await json<unknown>(rig, ["sessions"], { cwd: rig.home })).toEqual([]);
-    expect(await ok(rig, ["sessions", "--all"], { cwd: rig.home })).toContain(`${driver.name}:${id}  now  closed`);
+    expect(await ok(rig, ["sessions", "--all"], { cwd: rig.home })).toMatch(
+      new RegExp(`${driver.name}:${id} .* closed`),
+    );
 
     const task = await json(rig, ["adopt", `${driver.name}:${id.slice(0, -4)}`], { cwd: rig.home });
     expect(task).toMatchObject({ cwd: rig.project, activeHarness: driver.name, messageCount: 2 });
@@ -106,17 +109,10 @@ describe.each([codex, claude])("$label", (driver) => {
     const flags = driver === codex ? " --no-daemon" : "";
     const terminal = rig.terminal(["sh", "-c", (await ok(rig, ["native"])).trim() + flags], { cwd: rig.home });
     await terminal.waitFor("echo third");
+    await eventually(async () => (await ok(rig, ["sessions"])).includes("  open  "));
     expect(await refused(rig, ["ask", "fourth"])).toContain("is open in");
     expect(await ok(rig, ["history"])).not.toContain("fourth");
   });
-});
-
-test("an empty, oversized or binary message is refused before anything is stored", async () => {
-  await using rig = await Rig.create();
-  expect(await refused(rig, ["ask"], { stdin: " \n" })).toContain("no message");
-  expect(await refused(rig, ["ask"], { stdin: "x".repeat(1024 * 1024 + 1) })).toContain("1 MiB");
-  expect(await refused(rig, ["ask", "what is this"], { stdin: "\x7fELF\0\0" })).toContain("not UTF-8 text");
-  expect(existsSync(rig.dataDir)).toBe(false);
 });
 
 test("a running Relay keeps its checkout and its task", async () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { json, ok } from "../cli/helpers.ts";
 import { claude, codex, drivers } from "../drivers/index.ts";
 import { eventually, Rig } from "../rig/index.ts";
+import { signal } from "../rig/processes.ts";
 import { nothingLivesOn, query } from "../workspace/journey.ts";
 import { gist, resultOf, send, start, wasAsked } from "./support.ts";
 
@@ -92,9 +93,11 @@ test.each(["its watcher", "the next run"])(
     const held = start(rig, ["--to", `codex:${session}`, "HOLD:never"]);
     await rig.model.waitFor("HOLD:never");
     expect(query(rig, "SELECT 1 FROM loan WHERE originals IS NOT NULL")).toHaveLength(1);
-    await rig.terminal(["relay", "codex"]).waitFor("is open in a read-only turn");
+    const workspace = rig.terminal(["relay", "codex"]);
+    await workspace.waitFor("is open in a read-only turn");
+    await workspace.exited;
 
-    if (who === "the next run") for (const { pid } of rig.processes(/__sweep/)) process.kill(pid, "SIGKILL");
+    if (who === "the next run") for (const { pid } of rig.processes(/__sweep/)) signal(pid, "SIGKILL");
     held.kill("SIGKILL");
     await held.exited;
     if (who === "its watcher") await eventually(() => query(rig, "SELECT 1 FROM loan").length === 0);

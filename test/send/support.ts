@@ -1,4 +1,8 @@
 import { expect } from "bun:test";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { textOf } from "../../src/adapter/run/results.ts";
 import type { SendResult } from "../../src/send/result.ts";
 import type { Command, CommandOptions, Rig } from "../rig/index.ts";
 
@@ -27,4 +31,15 @@ export function gist({ exitCode, status, delivery, error }: SendResult): string 
 
 export function wasAsked(rig: Rig, text: string): boolean {
   return rig.model.requests.some((request) => request.text.includes(text));
+}
+
+/** A client of `relay mcp` in the rig's project. */
+export async function connect(rig: Rig) {
+  const client = new Client({ name: "test", version: "1" });
+  const command = join(rig.bin, "relay");
+  await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: rig.env, cwd: rig.project }));
+  return {
+    call: async (name: string, args = {}) => textOf(await client.callTool({ name, arguments: args })),
+    [Symbol.asyncDispose]: () => client.close(),
+  };
 }

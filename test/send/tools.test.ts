@@ -1,24 +1,11 @@
 import { expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { textOf } from "../../src/adapter/run/results.ts";
 import { json, ok, seed, withdraw } from "../cli/helpers.ts";
 import { claude, codex } from "../drivers/index.ts";
 import { Rig } from "../rig/index.ts";
-import { launch } from "../workspace/journey.ts";
-import { wasAsked } from "./support.ts";
-
-async function connect(rig: Rig) {
-  const client = new Client({ name: "test", version: "1" });
-  const command = join(rig.bin, "relay");
-  await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: rig.env, cwd: rig.project }));
-  return {
-    call: async (name: string, args = {}) => textOf(await client.callTool({ name, arguments: args })),
-    [Symbol.asyncDispose]: () => client.close(),
-  };
-}
+import { launch, turnsEnded } from "../workspace/journey.ts";
+import { connect, wasAsked } from "./support.ts";
 
 test("a hosted Codex asks a Claude Code session, once the user has approved", async () => {
   await using rig = await Rig.create();
@@ -31,6 +18,7 @@ test("a hosted Codex asks a Claude Code session, once the user has approved", as
   await terminal.submit("CALL:mcp__relay/list_sessions {}");
   expect(await resultOf("list_sessions")).toContain(session);
   await terminal.waitFor("tool finished");
+  await turnsEnded(rig);
   await terminal.submit(`CALL:mcp__relay/ask_session {"session":"${session.slice(0, 15)}","message":"RECALL"}`);
   await terminal.waitFor(/Allow the relay MCP server/);
   expect(wasAsked(rig, "[Relay message")).toBe(false);
