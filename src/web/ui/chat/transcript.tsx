@@ -4,6 +4,7 @@ import { call, live, useAction } from "../api.ts";
 import { useCell } from "../cell.ts";
 import { Button, IconButton } from "../parts/button.tsx";
 import { Empty, Problem } from "../parts/states.tsx";
+import { useAnchor } from "./anchor.ts";
 import type { TaskView } from "./chat.tsx";
 import { Turn } from "./turn.tsx";
 
@@ -23,6 +24,7 @@ export function Transcript({ task }: { task: TaskView }) {
   const [isAway, setAway] = useState(false);
   const toNewest = (): void => void scroller.current?.scrollTo({ top: 0 });
   useEffect(() => setKept((kept) => joined(kept, task)), [task]);
+  useAnchor(scroller);
   useEffect(toNewest, [runs.at(-1)?.id]);
 
   const loadEarlier = (): void =>

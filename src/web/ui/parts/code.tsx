@@ -4,6 +4,8 @@ import { lang, languages } from "sugar-high/lang";
 
 /** Beyond this, highlighting would hold up a reply that streams. */
 const MOST_HIGHLIGHTED = 30_000;
+/** sugar-high 2.6 reads from each `<` to the next `>`, which takes seconds when thousands are open. */
+const MOST_OPEN_TAGS = 200;
 const TOKENS: Partial<Record<TokenType, string>> = {
   keyword: "text-accent",
   string: "text-good",
@@ -31,7 +33,7 @@ export const Code = memo(function Code({ text, language = "" }: { text: string; 
 });
 
 function linesOf(text: string, language: string): ReactNode[] {
-  const id = text.length <= MOST_HIGHLIGHTED ? lang(language) : undefined;
+  const id = isQuickToHighlight(text) ? lang(language) : undefined;
   if (!id || id === "plaintext") return [line([text])];
   if (id === "diff")
     return text.split("\n").map((row) => line([row], DIFF_LINES.find(([start]) => start.test(row))?.[1]));
@@ -42,6 +44,10 @@ function linesOf(text: string, language: string): ReactNode[] {
       ),
     ),
   );
+}
+
+function isQuickToHighlight(text: string): boolean {
+  return text.length <= MOST_HIGHLIGHTED && text.split(">").every((part) => part.split("<").length <= MOST_OPEN_TAGS);
 }
 
 function line(pieces: ReactNode[], className = ""): ReactNode {
