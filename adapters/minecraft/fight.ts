@@ -34,10 +34,16 @@ export async function fight({ bot, signal }: Actor, target: Entity, seconds: num
 
   let swings = 0;
   bot.on("entityDead", onDeath);
-  bot.pathfinder.setGoal(new goals.GoalFollow(target, ARM - 1), true);
+  // The pathfinder lets the target stray by this range again before it follows, and both count whole blocks.
+  const chase = () => bot.pathfinder.setGoal(new goals.GoalFollow(target, 1), true);
+  chase();
   try {
     const isInReach = () => target.position.distanceTo(bot.entity.position) <= ARM;
-    while ((await until(signal, () => outcome() || isInReach(), Infinity)) && !outcome()) {
+    while (!outcome()) {
+      if (!isInReach()) {
+        if (!(await until(signal, () => outcome() || isInReach())) && !bot.pathfinder.isMoving()) chase();
+        continue;
+      }
       await bot.lookAt(target.position.offset(0, target.height / 2, 0), true);
       bot.attack(target);
       swings++;

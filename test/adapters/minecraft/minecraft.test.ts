@@ -162,7 +162,7 @@ describe.skipIf(isSkipped)("on flying-squid, watched by a second bot", () => {
     witness.chat("/summon zombie");
     const death = new Promise((resolve) => witness.once("entityDead", resolve));
     await eventually(async () => (await say("observe")).includes("zombie"));
-    expect(await call("fight", { target: "zombie", seconds: 60 })).toMatchObject({ outcome: "killed" });
+    expect(await call("fight", { target: "zombie", seconds: 50 })).toMatchObject({ outcome: "killed" });
     expect(await death).toMatchObject({ name: "zombie" });
   });
 

@@ -19,6 +19,9 @@ const server = squid.createMCServer({
   generation: { name: "superflat", options: {} },
 });
 server.getSpawnPoint = async () => new Vec3(8.5, 5, 8.5);
+// It throws a summoned mob in a random direction.
+const { spawnMob } = server;
+server.spawnMob = (type, world, position) => spawnMob(type, world, position);
 
 server.on("newPlayer", (player) => {
   // Gold stands for a protected area, where a server drops a request without a word.
