@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { chatNamed, type Message, selectMessages, TEXT, TIME } from "../shared/chat-db.ts";
+import { chatNamed, type Message, selectMessages, TEXT } from "../shared/chat-db.ts";
 import { attachmentsOf } from "./attachments.ts";
 import { Contacts } from "./contacts.ts";
 
@@ -37,11 +37,13 @@ function newestIds(db: Database, { chat, query, before, limit }: Filter): number
     where("m.ROWID IN (SELECT message_id FROM chat_message_join WHERE chat_id = ?)", chatNamed(db, chat).id);
   }
   if (before !== undefined) {
-    const [anchor] = selectMessages(db, "m.ROWID = ?", before);
-    if (!anchor) throw new Error(`There is no message ${before}. Use the \`before\` of the last page.`);
-    where(`(${TIME}, m.ROWID) < (?, ?)`, anchor.time, before);
+    if (selectMessages(db, "m.ROWID = ?", before).length === 0) {
+      throw new Error(`There is no message ${before}. Use the \`before\` of the last page.`);
+    }
+    where("(m.date, m.ROWID) < (SELECT date, ROWID FROM message WHERE ROWID = ?)", before);
   }
-  const sql = `SELECT m.ROWID AS id FROM message m WHERE ${conditions.join(" AND ")} ORDER BY ${TIME} DESC, id DESC LIMIT ?`;
+  // The bare column has an index, and a date in seconds is older than any in nanoseconds.
+  const sql = `SELECT m.ROWID AS id FROM message m WHERE ${conditions.join(" AND ")} ORDER BY m.date DESC, id DESC LIMIT ?`;
   return db
     .query<{ id: number }, (string | number)[]>(sql)
     .all(...values, limit)

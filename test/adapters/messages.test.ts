@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "bun:tes
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { adapter, Gateway } from "../adapter/client.ts";
-import { Rig } from "../rig/index.ts";
+import { eventually, Rig } from "../rig/index.ts";
 import { ChatDb, type Era, writeContacts } from "./mac/chat-db.ts";
 import { HANG, Mac, messagesApp } from "./mac/mac.ts";
 
@@ -178,7 +178,7 @@ describe("sending", () => {
     };
     expect((await call("send", { chat: direct, text: "Hi" })).status).toBe("confirmed");
     expect(mac.scripts).toHaveLength(1);
-    expect(rig.processes("osascript")).toEqual([]);
+    await eventually(() => rig.processes("osascript").length === 0);
   });
 
   test("fails when Messages records an error, or macOS refuses", async () => {

@@ -125,5 +125,6 @@ function schemaOf(era: Era): string {
     CREATE TABLE chat_handle_join (chat_id INTEGER, handle_id INTEGER, UNIQUE (chat_id, handle_id));
     CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER, PRIMARY KEY (chat_id, message_id));
     CREATE TABLE message_attachment_join (message_id INTEGER, attachment_id INTEGER, UNIQUE (message_id, attachment_id));
+    CREATE INDEX message_idx_date ON message (date);
     CREATE INDEX chat_message_join_idx_message_id_only ON chat_message_join (message_id)`;
 }
