@@ -1,6 +1,7 @@
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { linesOf } from "../src/system/lines.ts";
+import { line } from "../test/adapter/client.ts";
 import { addAdapter, writeAdapter } from "../test/adapter/fixture.ts";
 import { Rig } from "../test/rig/index.ts";
 import { CHECKOUT } from "../test/rig/path.ts";
@@ -61,7 +62,7 @@ async function connect(rig: Rig, command: string[]) {
   const lines = linesOf(child.stdout);
   let id = 0;
   const send = (message: object) => {
-    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    child.stdin.write(line(message));
     child.stdin.flush();
   };
   const request = async (method: string, params: object) => {

@@ -2,10 +2,14 @@
 // Prints each figure beside the bare harness's and the peer's, measured in the same run. See docs/performance.md.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { adapterGrowth } from "./adapter-growth.ts";
 import { adapters } from "./adapters.ts";
 import { chrome } from "./chrome.ts";
+import { claudeTranscripts } from "./claude.ts";
 import { commands, largeStore } from "./commands.ts";
+import { sessionGrowth, storeGrowth } from "./commands-growth.ts";
 import { messages } from "./messages.ts";
+import { openCodeGrowth } from "./opencode.ts";
 import type { Bench } from "./report.ts";
 import { largeHistory, sends } from "./send.ts";
 import { web } from "./web.ts";
@@ -22,10 +26,15 @@ const sections: Record<string, (bench: Bench) => Promise<void>> = {
   "workspace-growth": workspaceGrowth,
   commands,
   "commands-large": largeStore,
+  "store-growth": storeGrowth,
+  "session-growth": sessionGrowth,
   send: sends,
   "send-large": largeHistory,
+  "fork-large": openCodeGrowth,
   adapters,
+  "adapter-growth": adapterGrowth,
   chrome,
+  "claude-transcripts": claudeTranscripts,
   messages,
   web,
   "web-lists": webLists,

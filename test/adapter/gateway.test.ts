@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, Rig } from "../rig/index.ts";
 import { CHECKOUT } from "../rig/path.ts";
@@ -128,13 +128,8 @@ test("one adapter's capture is another's input, and a client's resource", async 
   expect(outside.text).toContain("There is no artifact");
   const { stdout } = await rig.run(["relay", "artifacts", "--json"]);
   expect(JSON.parse(stdout)).toMatchObject([{ uri, adapter: "camera", size: 6 }]);
-
-  const id = (index: number) => `camera.${String(index).padStart(12, "0")}.a.txt`;
-  for (let index = 0; index < 250; index++) writeFileSync(join(rig.dataDir, "artifacts", id(index)), "");
-  const page = (cursor?: string) => gateway.client.request({ method: "resources/list", params: { cursor } });
-  expect((await page()).resources).toHaveLength(100);
-  expect(new Set((await gateway.client.listResources()).resources.map(({ uri }) => uri)).size).toBe(251);
-  await expect(page("nonsense")).rejects.toMatchObject({ code: -32602 });
+  expect((await gateway.client.listResources()).resources).toMatchObject([{ uri }]);
+  await expect(gateway.client.listResources({ cursor: "2" })).rejects.toMatchObject({ code: -32602 });
 
   const old = rig.spawn(["relay", "mcp"]);
   old.write(opening("2025-03-26") + line({ id: 2, method: "tools/call", params: { name: "camera_shoot" } }));

@@ -35,7 +35,7 @@ afterAll(() => rig[Symbol.asyncDispose]());
 
 /** What a shell command says on stderr, with too little memory to hold its input. */
 async function refusal(command: string): Promise<string> {
-  return (await rig.run(["sh", "-c", `ulimit -d 2000000; ${command}`])).stderr;
+  return (await rig.run(["sh", "-c", `ulimit -d 700000; ${command}`])).stderr;
 }
 
 test("a manifest reads the same however an editor saved it", () => {

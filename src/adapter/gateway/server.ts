@@ -1,13 +1,15 @@
 import {
   type CallToolResult,
   type ProtocolEra,
+  ProtocolError,
+  ProtocolErrorCode,
   Server,
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
 import { askDirectly, canAsk, RoundTrips, type Work } from "./asking.ts";
-import { serveArtifacts } from "./resources.ts";
+import { listResources, readResource } from "./resources.ts";
 
 export interface Offer {
   tools(): Tool[];
@@ -26,7 +28,7 @@ export function createServer(era: ProtocolEra, { tools, workFor }: Offer): Serve
     { capabilities: { tools: { listChanged: true }, resources: {} } },
   );
   const roundTrips = new RoundTrips();
-  server.setRequestHandler("tools/list", () => ({ tools: tools() }));
+  server.setRequestHandler("tools/list", ({ params }) => onlyPage(params, { tools: tools() }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const work = workFor(params.name, params.arguments ?? {});
     const { signal } = context.mcpReq;
@@ -37,8 +39,15 @@ export function createServer(era: ProtocolEra, { tools, workFor }: Offer): Serve
     const revision = server.getNegotiatedProtocolVersion();
     return revision && revision < FIRST_REVISION_WITH_LINKS ? withLinksAsText(result) : result;
   });
-  serveArtifacts(server);
+  server.setRequestHandler("resources/list", ({ params }) => onlyPage(params, { resources: listResources() }));
+  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
+  server.setRequestHandler("resources/read", async ({ params }) => ({ contents: [await readResource(params.uri)] }));
   return server;
+}
+
+function onlyPage<Page>(params: { cursor?: string | undefined } | undefined, page: Page): Page {
+  if (params?.cursor === undefined) return page;
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, "That cursor is not valid: the list has one page.");
 }
 
 /** Reports progress while a call runs, if the client asked for that, so that its timeout does not cut the call off. */

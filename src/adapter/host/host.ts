@@ -23,13 +23,18 @@ export async function host(): Promise<void> {
     zod,
   });
   // Not awaited, so that a server which never finishes loading still ends with the connection.
-  import(launch.server).catch((error: unknown) => {
+  import(launch.server).then(useFullSpeed, (error: unknown) => {
     // Printed whole, as its author needs the file and the line.
     console.error(error);
     process.exit(1);
   });
   await closed;
   await lifetime.disposeAsync();
+}
+
+/** Relay holds the JIT compilers back to save memory, but an adapter may have real work, such as finding a path. */
+function useFullSpeed(): void {
+  Bun.unsafe.setJITPolicy(1);
 }
 
 function supply(modules: Record<string, object>): void {
