@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { drivers } from "../test/drivers/index.ts";
-import { Rig } from "../test/rig/index.ts";
+import { type CommandOptions, Rig } from "../test/rig/index.ts";
 import { type Bench, compare, heading, report, timed } from "./report.ts";
 import { seedTasks } from "./seed.ts";
 import { preparePeer } from "./workspace.ts";
@@ -18,7 +18,7 @@ export async function commands({ peer }: Bench): Promise<void> {
   for (const command of ["version", "status"]) {
     const figures = await compare(31, {
       relay: running(rig, ["relay", command]),
-      peer: peer ? running(rig, [peer, command], env) : undefined,
+      peer: peer ? running(rig, [peer, command], { env }) : undefined,
     });
     report(`\`${command}\``, figures);
   }
@@ -30,7 +30,7 @@ export async function commands({ peer }: Bench): Promise<void> {
       (program: string, env = {}) =>
       async () => {
         await rig.run([program, "new", "Benchmark", "--with", driver.name], { env });
-        return running(rig, [program, ...ask], env)();
+        return running(rig, [program, ...ask], { env })();
       };
     const figures = await compare(7, {
       relay: inNewTask("relay"),
@@ -40,7 +40,7 @@ export async function commands({ peer }: Bench): Promise<void> {
     report(`\`ask\` in ${driver.label}`, figures);
   }
 
-  multiplySessions(rig);
+  multiplySessions(rig, SESSIONS);
   const { stdout } = await rig.run(["relay", "sessions", "--json"]);
   report(
     `\`sessions\`, ${JSON.parse(stdout).length} of them`,
@@ -55,33 +55,36 @@ export async function largeStore(): Promise<void> {
   await using large = await Rig.create();
   seedTasks(small, 1, 1);
   seedTasks(large, 1000, 500);
-  for (const command of ["status", "list", "search word1", "search word19000", "search word2 word700"]) {
+  for (const command of ["status", "list", "search word1", "search word19000", "search word2 word700", "search =>"]) {
     const argv = ["relay", ...command.split(" ")];
     report(`\`${command}\``, await compare(21, { relay: running(large, argv), bare: running(small, argv) }));
   }
+  report("`delete` of 1,000 messages", { relay: await running(large, ["relay", "delete", "--force"])() });
 }
 
-function running(rig: Rig, argv: string[], env = {}): () => Promise<number> {
+export function running(rig: Rig, argv: string[], options?: CommandOptions): () => Promise<number> {
   return () =>
     timed(async () => {
-      const { exitCode, stderr } = await rig.run(argv, { env });
+      const { exitCode, stderr } = await rig.run(argv, options);
       if (exitCode !== 0) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
     });
 }
 
 /** Copies a real session of each harness under new ids. */
-function multiplySessions({ home }: Rig): void {
+export function multiplySessions({ home }: Rig, count: number): void {
   const find = (pattern: string) => [...new Bun.Glob(pattern).scanSync({ cwd: home, dot: true, absolute: true })][0];
-  const copies = Math.ceil(SESSIONS / drivers.length);
+  const copies = Math.ceil(count / drivers.length);
   for (const [pattern, table] of [
     [".codex/state_*.sqlite", "threads"],
     [".local/share/opencode/opencode.db", "session"],
   ]) {
     using index = new Database(find(pattern));
     index.run(`CREATE TEMP TABLE one AS SELECT * FROM ${table} LIMIT 1`);
-    for (let copy = 0; copy < copies; copy++) {
-      index.run(`UPDATE one SET id = '${crypto.randomUUID()}'; INSERT INTO ${table} SELECT * FROM one`);
-    }
+    index.transaction(() => {
+      for (let copy = 0; copy < copies; copy++) {
+        index.run(`UPDATE one SET id = '${crypto.randomUUID()}'; INSERT INTO ${table} SELECT * FROM one`);
+      }
+    })();
   }
   const transcript = find(".claude/projects/*/*.jsonl");
   const content = readFileSync(transcript);

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { openStore, type Store, transact } from "../src/task/store.ts";
-import { createTask, currentTask } from "../src/task/tasks.ts";
-import { addMessage } from "../src/task/turns.ts";
+import { createTask, currentTask, renameTask } from "../src/task/tasks.ts";
 import type { Rig } from "../test/rig/index.ts";
 
 const WORDS = 20_000;
@@ -24,16 +23,21 @@ function addTurns(store: Store, task: string, turns: number, messageLength: numb
     "INSERT INTO turn (task, harness, nativeId, outcome, startedAt) VALUES (?, 'codex', '', 'answered', 0)",
   );
   transact(store, () => {
-    for (let index = 0; index < turns; index++) {
-      const turn = Number(insert.run(task).lastInsertRowid);
-      for (const role of ["user", "assistant"] as const)
-        addMessage(store, turn, { role, text: prose(messageLength) }, Date.now());
-    }
+    const ids = Array.from({ length: turns }, () => Number(insert.run(task).lastInsertRowid));
+    const messages = ids.flatMap((turn) => ["user", "assistant"].map((role) => [turn, role, prose(messageLength)]));
+    // One statement, since the search index writes itself out after each.
+    store
+      .query(
+        `INSERT INTO message (turn, role, text, createdAt)
+         SELECT value ->> 0, value ->> 1, value ->> 2, ? FROM json_each(?)`,
+      )
+      .run(Date.now(), JSON.stringify(messages));
+    renameTask(store, task, prose(40));
   });
 }
 
 /** Made-up words whose frequencies fall off as in real text: `word1` is everywhere, and `word19999` is rare. */
-function prose(length: number): string {
+export function prose(length: number): string {
   let text = "";
   while (text.length < length) text += `word${Math.floor(WORDS ** Math.random())} `;
   return text;
