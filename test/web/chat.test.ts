@@ -167,6 +167,22 @@ test("a long task is paged, searched, renamed and deleted at phone width, and it
   expect(await (await send(page, "Nest it")).getByText("> deep").textContent()).toBe(nested);
   await turnsEnded(page);
 
+  const lines = Array.from({ length: 60 }, (_, index) => `Line${index}.`).join("\n\n");
+  rig.model.script(({ prompt }) => (prompt === "Go on" ? { text: lines, pieces: 2, pause: "reader" } : undefined));
+  const growing = await send(page, "Go on");
+  await growing.getByText("Line29.").waitFor();
+  await page.getByRole("log").evaluate((log) => {
+    // As in Safari.
+    log.style.overflowAnchor = "none";
+    log.scrollTo({ top: -300 });
+  });
+  const heightOfLine = () => growing.getByText("Line10.").evaluate((line) => line.getBoundingClientRect().top);
+  const before = await heightOfLine();
+  rig.model.release("reader");
+  await growing.getByText("Line59.").waitFor();
+  expect(Math.abs((await heightOfLine()) - before)).toBeLessThan(10);
+  await turnsEnded(page);
+
   await page.keyboard.press("Control+K");
   const menu = page.getByRole("dialog");
   await menu.locator("input:focus").fill("needle");

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { adapter } from "../adapter/client.ts";
-import { refused } from "../cli/helpers.ts";
+import { refused, seed } from "../cli/helpers.ts";
 import { eventually, Rig } from "../rig/index.ts";
 import { Site } from "./site.ts";
 
@@ -71,14 +71,26 @@ test("an agent cannot give itself a yes through a server of its own", async () =
   await using rig = await Rig.create({ harnesses: [] });
   await adapter(rig, "enable", "applescript");
   await using site = await Site.start(rig, { RELAY_RUN: "1" });
-  const post = async (name: string, body: unknown, headers = {}) =>
-    (await fetch(`${site.origin}/api/${name}`, { method: "POST", body: JSON.stringify(body), headers })).json();
-  const secret = await post("enter", { token: (await site.newLink()).split("=")[1] });
-  const call = { name: "applescript", tool: "run", args: { script: "beep" } };
-  expect(await post("call", call, { Authorization: `Bearer ${secret}` })).toEqual({
+  const call = await site.api();
+  expect(await call("call", { name: "applescript", tool: "run", args: { script: "beep" } })).toEqual({
     isError: true,
     text: expect.stringContaining("needs a person's yes, and there is no way to ask"),
   });
+});
+
+test("opening tasks in many directories keeps six engines", async () => {
+  await using rig = await Rig.create({ harnesses: ["codex"] });
+  await using site = await Site.start(rig);
+  const call = await site.api();
+  const engines = () => rig.processes(/app-server/).filter(({ ppid }) => ppid === site.server.pid);
+  let first: number | undefined;
+  for (let index = 0; index < 7; index++) {
+    const task = seed(rig, [], mkdtempSync(join(rig.project, "folder-")));
+    await call("models", { task, harness: "codex" });
+    first ??= engines()[0]?.pid;
+  }
+  await eventually(() => engines().length === 6);
+  expect(engines().map(({ pid }) => pid)).not.toContain(first);
 });
 
 test("it opens a browser, with a link of its own", async () => {

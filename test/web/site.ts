@@ -31,6 +31,15 @@ export class Site implements AsyncDisposable {
     return this.server.stdout.slice(length).trim();
   }
 
+  /** Gets in without a browser. The result makes one call. */
+  async api(): Promise<(name: string, input: object) => Promise<unknown>> {
+    const headers = new Headers();
+    const call = async (name: string, input: object) =>
+      (await fetch(`${this.origin}/api/${name}`, { method: "POST", body: JSON.stringify(input), headers })).json();
+    headers.set("Authorization", `Bearer ${await call("enter", { token: (await this.newLink()).split("=")[1] })}`);
+    return call;
+  }
+
   /** A page in a browser profile of its own, which has not been let in. */
   async blankPage(options?: BrowserContextOptions): Promise<Page> {
     const executablePath = Bun.which("chromium");

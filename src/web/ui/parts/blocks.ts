@@ -8,6 +8,9 @@ const MOST_FORMATTED = 100_000;
 const parser = markdownIt({ linkify: true });
 // Whoever draws a link decides whether it may be followed.
 parser.validateLink = () => true;
+parser.core.ruler.before("inline", "skip-long", ({ tokens }) => {
+  for (const token of tokens) if (token.type === "inline" && token.content.length > MOST_FORMATTED) token.content = "";
+});
 
 /** Markdown as its outermost blocks, whose sources add up to its text. */
 export interface Parsed {

@@ -1,9 +1,11 @@
 import type { Token } from "markdown-it";
-import { createElement, Fragment, memo, type ReactNode, useState } from "react";
+import { cloneElement, createElement, isValidElement, memo, type ReactNode, useState } from "react";
 import { type Block, parseMarkdown } from "./blocks.ts";
 import { CopyButton } from "./button.tsx";
 import { Code } from "./code.tsx";
 
+/** Blocks are drawn in groups, so that React and the browser pass over the finished part of a long reply. */
+const GROUP_SIZE = 50;
 const STYLES: Record<string, string> = {
   blockquote: "space-y-3 border-l-2 pl-4 text-muted",
   ul: "list-disc space-y-1 pl-6 marker:text-muted",
@@ -16,12 +18,23 @@ const STYLES: Record<string, string> = {
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const [parsed, setParsed] = useState(() => parseMarkdown(text));
   if (parsed.text !== text) setParsed(parseMarkdown(text, parsed));
-  const blocks = parsed.blocks.map((block, key) => createElement(Drawn, { key, ...block }));
-  return <div className="wrap-break-word space-y-3">{blocks}</div>;
+  const groups = Array.from({ length: Math.ceil(parsed.blocks.length / GROUP_SIZE) }, (_, key) =>
+    createElement(Group, { key, blocks: parsed.blocks.slice(key * GROUP_SIZE, (key + 1) * GROUP_SIZE) }),
+  );
+  return <div className="wrap-break-word space-y-3">{groups}</div>;
 });
 
+const Group = memo(
+  ({ blocks }: { blocks: Block[] }) => (
+    <div className="isolate space-y-3">{blocks.map((block, key) => createElement(Drawn, { key, ...block }))}</div>
+  ),
+  // A block is read again only together with all after it.
+  (before, after) => before.blocks.at(-1) === after.blocks.at(-1),
+);
+
+/** A block past the limits is not wrapped either, which takes seconds for one long word. */
 const Drawn = memo(function Drawn({ source, tokens }: Block) {
-  return tokens ? elementsOf(tokens.values()) : <p className="wrap-anywhere whitespace-pre-wrap">{source.trim()}</p>;
+  return tokens ? elementsOf(tokens.values()) : <CodeBlock text={source.trim()} />;
 });
 
 /** Takes tokens up to the one that closes the element around them. */
@@ -29,7 +42,7 @@ function elementsOf(tokens: Iterator<Token>): ReactNode[] {
   const elements: ReactNode[] = [];
   for (let token: Token | undefined = tokens.next().value; token && token.nesting >= 0; token = tokens.next().value) {
     const element = token.nesting > 0 ? around(token, elementsOf(tokens)) : alone(token);
-    elements.push(<Fragment key={elements.length}>{element}</Fragment>);
+    elements.push(isValidElement(element) ? cloneElement(element, { key: elements.length }) : element);
   }
   return elements;
 }
@@ -90,7 +103,7 @@ function link(href: string, label: ReactNode): ReactNode {
   );
 }
 
-function CodeBlock({ text, language }: { text: string; language: string | undefined }) {
+function CodeBlock({ text, language }: { text: string; language?: string | undefined }) {
   return (
     <div className="overflow-hidden rounded-lg border">
       <div className="flex items-center justify-between border-b bg-panel pl-3 text-muted text-xs">
