@@ -3,7 +3,7 @@ import { chatNamed, type Message, selectMessages, TEXT } from "../shared/chat-db
 import { attachmentsOf } from "./attachments.ts";
 import { Contacts } from "./contacts.ts";
 
-export interface Filter {
+interface Filter {
   chat?: string | undefined;
   query?: string | undefined;
   /** A message's id. */

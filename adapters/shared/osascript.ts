@@ -2,7 +2,7 @@ import { Unavailable } from "relay/adapter";
 import * as z from "zod";
 import { type ProgramOptions, runMacProgram, TimedOut } from "./mac-program.ts";
 
-export interface ScriptOptions extends Omit<ProgramOptions, "input"> {
+interface ScriptOptions extends Omit<ProgramOptions, "input"> {
   language?: "AppleScript" | "JavaScript";
   args?: string[];
 }

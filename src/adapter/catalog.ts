@@ -5,7 +5,7 @@ import { installedNames } from "./names.ts";
 import { type AdapterRecord, codeFolder, findRecord, isEdited, notInstalled, settingsOf } from "./records.ts";
 import { shippedNames, shippedSource } from "./shipped.ts";
 
-export interface AdapterView extends Pick<AdapterRecord, "manifest" | "isShipped" | "schemas" | "allowed"> {
+interface AdapterView extends Pick<AdapterRecord, "manifest" | "isShipped" | "schemas" | "allowed"> {
   /** `edited`: its files are not the ones that passed, so it is not served. */
   status: "enabled" | "disabled" | "edited";
   /** Its installed code, if it has any. */

@@ -167,6 +167,9 @@ test("a dependency is installed at its pinned version, without its scripts", asy
 
   const { stderr } = await rig.run(["relay", "adapter", "test", "eye"], { env: PREINSTALLED });
   expect(stderr).toContain("lacks tiny@1.0.0");
+
+  const enabling = await rig.run([join(rig.bin, "relay"), "adapter", "enable", "obs"], { env: { PATH: rig.tmp } });
+  expect(enabling.stderr).toContain("obs needs npm");
 });
 
 test("other code of the same name gets only the secrets that it declares, and the review names them", async () => {

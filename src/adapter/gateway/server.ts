@@ -11,7 +11,7 @@ import { version } from "../../../package.json";
 import { askDirectly, canAsk, RoundTrips, type Work } from "./asking.ts";
 import { listResources, readResource } from "./resources.ts";
 
-export interface Offer {
+interface Offer {
   tools(): Tool[];
   /** Throws a protocol error for a tool that does not exist. */
   workFor(name: string, args: Record<string, unknown>): Work;

@@ -12,4 +12,4 @@ export type GenerationEvent =
   | { type: "problems"; problems: string[] }
   | { type: "notice"; text: string };
 
-export type Phase = "planning" | "writing" | "testing" | "repairing";
+type Phase = "planning" | "writing" | "testing" | "repairing";

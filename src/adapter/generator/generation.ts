@@ -13,7 +13,7 @@ import { type Dropped, narrow, parsePlan, type Review, reviewOf } from "./plan.t
 import { changePrompt, correctionPrompt, planPrompt, repairPrompt, writePrompt } from "./prompts.ts";
 import { Staging } from "./staging.ts";
 
-export interface GenerationOptions {
+interface GenerationOptions {
   onEvent(event: GenerationEvent): void;
   /** Cancels it, as disposal does: the step that is running rejects, and so does any later one. */
   signal?: AbortSignal | undefined;

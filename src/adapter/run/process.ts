@@ -21,7 +21,7 @@ import { MAY_HAVE_ACTED } from "./results.ts";
 import { type Services, serveServices } from "./services.ts";
 
 export type Runnable = Pick<AdapterRecord, "manifest" | "version" | "isShipped" | "settings">;
-export type ProcessOptions = Services & { stateFolder: string; signal?: AbortSignal | undefined };
+type ProcessOptions = Services & { stateFolder: string; signal?: AbortSignal | undefined };
 
 /** How long an adapter may ignore a ping, after a call that did not finish, before it counts as hung. */
 const HUNG_MS = 3000;

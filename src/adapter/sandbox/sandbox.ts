@@ -13,7 +13,7 @@ import type { Policy } from "./policy.ts";
 import { startProxy } from "./proxy.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 
-export interface Sandbox {
+interface Sandbox {
   /** Goes before the command that is to run inside. */
   prefix: string[];
   /** For that command to inherit, after stderr. */
@@ -22,7 +22,7 @@ export interface Sandbox {
   bridgedPorts: number[];
 }
 
-export interface SandboxOptions {
+interface SandboxOptions {
   needs: Needs;
   code: string;
   stateFolder: string;
