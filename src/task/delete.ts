@@ -11,8 +11,8 @@ export function deleteTask(store: Store, task: Task): void {
     refuseIfRunning(store, task);
     eraseSent(store, task.id);
     store.query("DELETE FROM task WHERE id = ?").run(task.id);
-    // An index notes a removal by writing the words again. Its own secure-delete keeps those that head its pages, and
-    // needs SQLite 3.42, where macOS 13 has 3.39.
+    // An index notes a removal by writing the words again. Its quicker ways to drop them, optimize and secure-delete,
+    // each leave some behind.
     store.run("INSERT INTO search (search) VALUES ('rebuild'); INSERT INTO trigram (trigram) VALUES ('rebuild')");
   });
   try {

@@ -1,4 +1,5 @@
 import { constants, Database } from "bun:sqlite";
+import { openToRead } from "../../../system/database.ts";
 import { databasePath, unreadable } from "../database.ts";
 import { QUEUED } from "./stored.ts";
 
@@ -32,12 +33,15 @@ const WHOLE_TABLES = ["migration", "data_migration", "project", "account", "acco
  */
 export function copySession(session: string, path: string): void {
   try {
+    // A first read makes the log, without which macOS would refuse to attach the database read-only.
+    using original = openToRead(databasePath());
+    const schema = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid";
+    const definitions = original.query<{ sql: string }, []>(schema).all();
     using copy = new Database(path, SQLITE_OPEN_CREATE | SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI);
     copy.run("PRAGMA busy_timeout = 2000; PRAGMA synchronous = OFF");
     copy.run("ATTACH ? AS original", [`${Bun.pathToFileURL(databasePath())}?mode=ro`]);
     copy.transaction(() => {
-      const schema = "SELECT sql FROM original.sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid";
-      for (const { sql } of copy.query<{ sql: string }, []>(schema).all()) copy.run(sql);
+      for (const { sql } of definitions) copy.run(sql);
       const insert = (table: string, rows: string, columns = "*") =>
         `INSERT INTO ${table} SELECT ${columns} FROM original.${table} WHERE ${rows}`;
       for (const table of WHOLE_TABLES) copy.run(insert(table, "1"));
