@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { RelayError } from "../../system/errors.ts";
-import { LABEL, parseJson } from "./home.ts";
+import { LABEL } from "./home.ts";
+import { parseJson } from "./json.ts";
 import { LineFile, type Span } from "./line-file.ts";
 import { type Row, row } from "./rows.ts";
 
@@ -25,6 +26,7 @@ export async function* walk(path: string, options: BranchOptions = {}): AsyncGen
   using file = new LineFile(path);
   let wanted = options.leaf;
   let isAfterDamage = false;
+  let earlierRows: Set<string> | undefined;
   let pausedAt = performance.now();
 
   for (const span of file.backward()) {
@@ -35,8 +37,11 @@ export async function* walk(path: string, options: BranchOptions = {}): AsyncGen
     const { row, isDamaged } = readLine(file, span);
     if (isDamaged) options.onDamage?.(describeDamage(file, span));
     if (row && !row.isSidechain) {
-      // If the parent was the damaged line, the row before that takes its place.
-      if (wanted && isAfterDamage && !findRow(file, wanted, 0, span.end)) wanted = row.uuid;
+      if (isAfterDamage && wanted && wanted !== row.uuid) {
+        earlierRows ??= idsBefore(file, span);
+        // If the parent was the damaged line, the row before that takes its place.
+        if (!earlierRows.has(wanted)) wanted = row.uuid;
+      }
       isAfterDamage = false;
       const isLive = wanted === undefined || row.uuid === wanted;
       yield { row, isLive };
@@ -53,8 +58,8 @@ export async function* walk(path: string, options: BranchOptions = {}): AsyncGen
   }
 }
 
-export function findRow(file: LineFile, uuid: string, floor = 0, ceiling = file.size): Row | undefined {
-  for (const span of file.backward(floor, ceiling)) {
+export function findRow(file: LineFile, uuid: string, floor: number): Row | undefined {
+  for (const span of file.backward(floor)) {
     const { row } = readLine(file, span);
     if (row?.uuid === uuid) return row;
   }
@@ -69,6 +74,10 @@ export function readLine(file: LineFile, span: Span): { row?: Row | undefined; i
   if (parseJson(text, otherRecord)) return { isDamaged: false };
   // After a crash, the next row is appended to the torn line or to a run of NUL bytes.
   return { row: parseJson(text.slice(text.lastIndexOf(ROW_START)), row), isDamaged: true };
+}
+
+function idsBefore(file: LineFile, { start }: Span): Set<string> {
+  return new Set(file.backward(0, start).flatMap((span) => [readLine(file, span).row?.uuid ?? ""]));
 }
 
 function describeDamage({ path, size }: LineFile, { start, end }: Span): string {

@@ -4,7 +4,8 @@ import { RelayError } from "../../system/errors.ts";
 import { linesOf } from "../../system/lines.ts";
 import { GRACE_MS, signalGroup } from "../../system/signal.ts";
 import type { Handoff, LaunchOptions } from "../harness.ts";
-import { environmentFor, LABEL, parseJson } from "./home.ts";
+import { environmentFor, LABEL } from "./home.ts";
+import { parseJson } from "./json.ts";
 import { type Output, type OutputOf, output } from "./output.ts";
 
 const STREAM_JSON = ["--print", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"];
@@ -44,6 +45,7 @@ export class Headless {
     // Without `client_composed`, an `@file` in the quotation would be expanded.
     this.prompt(uuid, handoff.text, { shouldQuery: false, client_composed: true });
     const failure = await Promise.race([delivered, this.exited]);
+    this.deliveries.delete(uuid);
     if (failure) throw failure;
   }
 

@@ -3,7 +3,7 @@ import type { SessionTurn } from "../events.ts";
 import { SessionUnavailable } from "../unavailable.ts";
 import { type BranchOptions, findRow, walk } from "./branch.ts";
 import { findTranscript, LABEL, projectFolders, transcriptsIn } from "./home.ts";
-import { LineFile } from "./line-file.ts";
+import { LineFile, openUnlessGone } from "./line-file.ts";
 import { readTurns } from "./read-turns.ts";
 import { type Row, textOf } from "./rows.ts";
 
@@ -111,7 +111,7 @@ function transcriptEndingIn(uuid: string): string | undefined {
     .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.at - a.at);
   return newestFirst.find(({ path }) => {
-    using file = new LineFile(path);
-    return findRow(file, uuid, Math.max(0, file.size - LAST_ROWS_BYTES));
+    using file = openUnlessGone(path);
+    return file && findRow(file, uuid, Math.max(0, file.size - LAST_ROWS_BYTES));
   })?.path;
 }

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import * as z from "zod/mini";
 import { codeOf } from "../../system/errors.ts";
 
 export const LABEL = "Claude Code";
@@ -67,22 +66,5 @@ export function namesIn(folder: string): string[] {
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
     throw error;
-  }
-}
-
-/** For files that may be absent, or caught half written. */
-export function readJson<T>(path: string, schema: z.ZodMiniType<T>): T | undefined {
-  try {
-    return parseJson(readFileSync(path, "utf8"), schema);
-  } catch {
-    return undefined;
-  }
-}
-
-export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefined {
-  try {
-    return z.safeParse(schema, JSON.parse(text)).data;
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { codeOf } from "../../system/errors.ts";
 
 /** Where a line lies in its file, without its line break. */
 export interface Span {
@@ -76,5 +77,15 @@ export class LineFile implements Disposable {
     const length = end - start;
     const buffer = length <= CHUNK ? scratch : Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(this.descriptor, buffer, 0, length, start));
+  }
+}
+
+/** Claude Code deletes old transcripts whenever it starts. */
+export function openUnlessGone(path: string): LineFile | undefined {
+  try {
+    return new LineFile(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
   }
 }

@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
+import { maybe, maybeFlag, maybeText } from "./json.ts";
 import { row } from "./rows.ts";
 
-const fromAgent = { parent_tool_use_id: z.nullish(z.string()) };
-const text = z.optional(z.string());
+const fromAgent = { parent_tool_use_id: maybeText };
 const anything = z.optional(z.unknown());
 
 const request = z.object({
   subtype: z.string(),
-  tool_name: text,
+  tool_name: maybeText,
   input: z.optional(z.record(z.string(), z.unknown())),
-  message: text,
+  message: maybeText,
   requested_schema: anything,
 });
 
@@ -18,28 +18,34 @@ export const output = z.discriminatedUnion("type", [
   z.extend(row, { type: z.literal(["user", "assistant"]), tool_use_result: anything, ...fromAgent }),
   z.object({
     type: z.literal("stream_event"),
-    event: z.object({ delta: z.optional(z.object({ text })) }),
+    event: z.object({ delta: z.optional(z.object({ text: maybeText })) }),
     ...fromAgent,
   }),
-  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string(), session_id: text }),
-  z.object({ type: z.literal("system"), subtype: z.string(), state: text, session_id: text }),
+  z.object({
+    type: z.literal("command_lifecycle"),
+    command_uuid: z.string(),
+    state: z.string(),
+    session_id: maybeText,
+  }),
+  z.object({ type: z.literal("system"), subtype: z.string(), state: maybeText, session_id: maybeText }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: z.optional(z.number()) }),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()) }),
   }),
-  z.object({ type: z.literal("control_request"), request_id: z.string(), request }),
+  // Claude Code waits for an answer even to a request that Relay cannot read.
+  z.object({ type: z.literal("control_request"), request_id: z.string(), request: z.catch(request, { subtype: "" }) }),
   z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),
   z.object({
     type: z.literal("control_response"),
-    response: z.object({ request_id: z.string(), response: anything, error: text }),
+    response: z.object({ request_id: z.string(), response: anything, error: maybeText }),
   }),
   z.object({
     type: z.literal("result"),
-    is_error: z.boolean(),
-    result: text,
-    errors: z.optional(z.array(z.string())),
-    terminal_reason: text,
-    user_message_uuid: text,
+    is_error: maybeFlag,
+    result: maybeText,
+    errors: maybe(z.array(z.string())),
+    terminal_reason: maybeText,
+    user_message_uuid: maybeText,
   }),
 ]);
 

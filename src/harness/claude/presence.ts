@@ -3,20 +3,21 @@ import * as z from "zod/mini";
 import { identify } from "../../system/process-id.ts";
 import type { SessionSummary } from "../harness.ts";
 import { SessionUnavailable } from "../unavailable.ts";
-import { findTranscript, homePath, LABEL, namesIn, readJson } from "./home.ts";
+import { findTranscript, homePath, LABEL, namesIn } from "./home.ts";
+import { maybe, maybeText, readJson } from "./json.ts";
 
 /** What each running Claude Code keeps in `sessions/<pid>.json`. One that was killed leaves its file behind. */
 const registration = z.object({
   pid: z.int(),
   sessionId: z.string(),
-  procStart: z.optional(z.string()),
-  pidDomain: z.optional(z.string()),
-  messagingSocketPath: z.optional(z.string()),
-  kind: z.optional(z.string()),
+  procStart: maybeText,
+  pidDomain: maybeText,
+  messagingSocketPath: maybeText,
+  kind: maybeText,
   /** `idle`, `busy` or `waiting`, from the moment the composer shows. */
-  status: z.optional(z.string()),
-  waitingFor: z.optional(z.string()),
-  promptedAt: z.optional(z.number()),
+  status: maybeText,
+  waitingFor: maybeText,
+  promptedAt: maybe(z.number()),
 });
 
 const REWRITE_MS = 25;
@@ -54,19 +55,24 @@ export function presences(prefix: string): Map<string, SessionSummary["presence"
 
 /** Calls back with each registration that is written from now on. Returns the function that ends the watching. */
 export function watchRegistrations(onChange: (entry: Registration) => void): () => void {
-  // Before Claude Code's first run there is nothing to watch. It makes the folder in the same way.
-  mkdirSync(homePath("sessions"), { recursive: true, mode: 0o700 });
   const read = (name: string) => {
     const entry = readJson(homePath("sessions", name), registration);
     if (entry) onChange(entry);
     return entry;
   };
-  const watcher = watch(homePath("sessions"), (_, name) => {
-    // The file is rewritten in place, and the event for its new content can be merged into the one for its emptying.
-    if (name?.endsWith(".json") && !read(name)) setTimeout(read, REWRITE_MS, name);
-  });
-  watcher.on("error", () => watcher.close());
-  return () => watcher.close();
+  try {
+    // Before Claude Code's first run there is nothing to watch. It makes the folder in the same way.
+    mkdirSync(homePath("sessions"), { recursive: true, mode: 0o700 });
+    const watcher = watch(homePath("sessions"), (_, name) => {
+      // The file is rewritten in place, and the event for its new content can be merged into the one for its emptying.
+      if (name?.endsWith(".json") && !read(name)) setTimeout(read, REWRITE_MS, name);
+    });
+    watcher.on("error", () => watcher.close());
+    return () => watcher.close();
+  } catch {
+    // The system may have run out of watches. The mod tells the same, a little later.
+    return () => undefined;
+  }
 }
 
 function registrations(): Registration[] {

@@ -1,30 +1,25 @@
 import * as z from "zod/mini";
 import type { Ending, Message, ToolCall } from "../events.ts";
-
-const maybeText = z.catch(z.optional(z.string()), undefined);
-const flag = z.optional(z.boolean());
+import { maybe, maybeFlag, maybeText } from "./json.ts";
 
 const block = z.object({
   type: z.string(),
   text: maybeText,
   id: maybeText,
   name: maybeText,
-  input: z.catch(
-    z.optional(
-      z.object({
-        ...{ command: maybeText, file_path: maybeText, notebook_path: maybeText, run_in_background: flag },
-        ...{ pattern: maybeText, url: maybeText, description: maybeText },
-      }),
-    ),
-    undefined,
+  input: maybe(
+    z.object({
+      ...{ command: maybeText, file_path: maybeText, notebook_path: maybeText, run_in_background: maybeFlag },
+      ...{ pattern: maybeText, url: maybeText, description: maybeText },
+    }),
   ),
   tool_use_id: maybeText,
-  is_error: flag,
+  is_error: maybeFlag,
   content: z.optional(z.unknown()),
 });
 
 export const content = z.union([z.string(), z.array(block)]);
-export const origin = z.object({ kind: z.string(), asUser: flag });
+export const origin = z.object({ kind: z.string(), asUser: maybeFlag });
 
 /** One row of a conversation, as a transcript has it. The mod and the headless stream give rows with fewer fields. */
 export const row = z.object({
@@ -36,30 +31,30 @@ export const row = z.object({
   timestamp: maybeText,
   cwd: maybeText,
   message: z.optional(z.object({ id: maybeText, model: maybeText, stop_reason: maybeText, content })),
-  attachment: z.optional(
+  attachment: maybe(
     z.object({
       type: z.string(),
-      prompt: z.catch(z.optional(content), undefined),
-      origin: z.catch(z.optional(origin), undefined),
+      prompt: maybe(content),
+      origin: maybe(origin),
       commandMode: maybeText,
     }),
   ),
-  pluginRow: z.catch(z.optional(z.object({ data: z.object({ tag: z.string() }) })), undefined),
+  pluginRow: maybe(z.object({ data: z.object({ tag: z.string() }) })),
   origin: z.optional(origin),
   /** Only on a row that starts a turn. Prompts that were queued together share it. */
-  turnPosition: z.optional(z.object({ turnIndex: z.optional(z.number()) })),
+  turnPosition: maybe(z.object({ turnIndex: maybe(z.number()) })),
   rowSource: maybeText,
-  isMeta: flag,
-  isSidechain: flag,
-  isCompactSummary: flag,
+  isMeta: maybeFlag,
+  isSidechain: maybeFlag,
+  isCompactSummary: maybeFlag,
   /** Context that was added headlessly, with no model request. */
-  queueTranscriptOnly: flag,
+  queueTranscriptOnly: maybeFlag,
   error: maybeText,
-  quotaLimits: z.nullish(z.object({ resetsAt: z.optional(z.number()) })),
+  quotaLimits: maybe(z.object({ resetsAt: z.number() })),
 });
 
 export type Row = z.infer<typeof row>;
-export type Content = z.infer<typeof content>;
+type Content = z.infer<typeof content>;
 export type Block = z.infer<typeof block>;
 
 /** What a row means for its turn. */
@@ -108,7 +103,7 @@ export function modelOf({ type, message }: Row): string | undefined {
   return type === "assistant" && message?.model !== SYNTHETIC ? message?.model : undefined;
 }
 
-export function promptOf(content: Content): Message {
+function promptOf(content: Content): Message {
   const attachments = blocksOf(content).flatMap(({ type }) => (type === "text" ? [] : [type]));
   const text = textOf(content).replace(PASTE, "$2");
   return { role: "user", text, ...(attachments.length > 0 && { attachments }) };

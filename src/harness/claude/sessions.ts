@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod/mini";
-import { codeOf, RelayError } from "../../system/errors.ts";
+import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import type { SessionSummary } from "../harness.ts";
 import { readLine } from "./branch.ts";
-import { findTranscript, homePath, LABEL, parseJson, projectFolders, transcriptsIn } from "./home.ts";
-import { LineFile } from "./line-file.ts";
+import { findTranscript, homePath, LABEL, projectFolders, transcriptsIn } from "./home.ts";
+import { parseJson } from "./json.ts";
+import { type LineFile, openUnlessGone } from "./line-file.ts";
 import { presences } from "./presence.ts";
 import { entriesOf } from "./rows.ts";
 
@@ -89,14 +90,4 @@ function openingOf(file: LineFile): Opening {
 function titleOf(file: LineFile): string | undefined {
   const found = file.lastLinesWith('-title","').flatMap((line) => parseJson(line, titles) ?? []);
   return found.findLast((title) => title.customTitle)?.customTitle ?? found.at(-1)?.aiTitle;
-}
-
-/** Claude Code deletes old transcripts whenever it starts. */
-function openUnlessGone(path: string): LineFile | undefined {
-  try {
-    return new LineFile(path);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
 }

@@ -3,36 +3,36 @@ import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { Refusal } from "../refusal.ts";
 import type { UserArgs } from "./args.ts";
-import { homePath, LABEL, namesIn, parseJson, readJson } from "./home.ts";
+import { homePath, LABEL, namesIn } from "./home.ts";
+import { maybe, maybeFlag, maybeText, parseJson, readJson } from "./json.ts";
 
 const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
-const flag = z.optional(z.boolean());
-const text = z.optional(z.string());
 const settings = z.object({
-  model: text,
-  crossSessionInbound: text,
-  disableAllHooks: flag,
-  disableSideloadFlags: flag,
-  allowManagedModsOnly: flag,
-  allowManagedPermissionRulesOnly: flag,
-  hooks: z.optional(z.record(z.string(), z.unknown())),
-  sandbox: z.optional(z.object({ enabled: flag })),
+  model: maybeText,
+  crossSessionInbound: maybeText,
+  disableAllHooks: maybeFlag,
+  disableSideloadFlags: maybeFlag,
+  allowManagedModsOnly: maybeFlag,
+  allowManagedPermissionRulesOnly: maybeFlag,
+  hooks: maybe(z.record(z.string(), z.unknown())),
+  sandbox: maybe(z.object({ enabled: maybeFlag })),
 });
 
-export type Settings = z.infer<typeof settings>;
+type Settings = z.infer<typeof settings>;
 
 /** The settings files that a Claude Code in `directory` reads, strongest first. */
 export function settingsFor(directory: string, args?: UserArgs): Settings[] {
   const given = args?.valueOf("--settings");
-  const files = [
-    join(directory, ".claude", "settings.local.json"),
-    join(directory, ".claude", "settings.json"),
-    homePath("settings.json"),
-  ];
+  const sources = args?.has("--restricted") ? "" : args?.valueOf("--setting-sources");
+  const files = Object.entries({
+    local: join(directory, ".claude", "settings.local.json"),
+    project: join(directory, ".claude", "settings.json"),
+    user: homePath("settings.json"),
+  }).filter(([source]) => sources?.includes(source) ?? true);
   return [
     ...managedSettings(),
     given ? (parseJson(given, settings) ?? readJson(resolve(directory, given), settings)) : undefined,
-    ...(args?.has("--setting-sources", "--restricted") ? [] : files.map((file) => readJson(file, settings))),
+    ...files.map(([, file]) => readJson(file, settings)),
   ].filter((layer) => layer !== undefined);
 }
 
