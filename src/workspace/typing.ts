@@ -9,7 +9,7 @@ const BACKSPACE = parseChord("backspace");
 const CLEAR_LINE = parseChord("ctrl+u");
 const CTRL_C = parseChord("ctrl+c");
 const LINE_BREAKS = ["shift+return", "alt+return", "ctrl+j"].map(parseChord);
-/** A key that follows held typing this closely is more of the same, whatever has come on screen in between. */
+/** A key that follows early typing this closely is more of the same, whatever has come on screen in between. */
 export const TYPING_PAUSE_MS = 700;
 const ECHO_WAIT_MS = 150;
 
@@ -17,7 +17,7 @@ const ECHO_WAIT_MS = 150;
 export class Typing {
   phase: StartupPhase | undefined;
   private held: Input[] = [];
-  private lastHeldAt = Number.NEGATIVE_INFINITY;
+  private lastEarlyAt = Number.NEGATIVE_INFINITY;
   private isReplaying = false;
   private typed: Bytes = "";
 
@@ -37,12 +37,12 @@ export class Typing {
   }
 
   send(input: Input): void {
-    const answersDialog = this.phase === "dialog" && performance.now() - this.lastHeldAt > TYPING_PAUSE_MS;
+    const answersDialog = this.phase === "dialog" && performance.now() - this.lastEarlyAt > TYPING_PAUSE_MS;
     if (input.kind === "report" || answersDialog) return this.pty.write(input.bytes);
+    if (this.phase !== "ready") this.lastEarlyAt = performance.now();
     if (!this.isReplaying && !this.isHolding && this.mayPass(input)) return this.write(input);
     if (input.key?.action === "release") return;
     this.held.push(input);
-    this.lastHeldAt = performance.now();
   }
 
   /** Takes over what an earlier launch had in its composer and still held, ahead of anything typed since. */

@@ -62,12 +62,10 @@ export class GatedFollower implements LinkOwner {
    * The first to report in is the hosted process, since only that can start background copies, and they have sessions
    * of their own. It reports again when it restarts in place, as for `/tui`.
    */
-  onHello({ session, last, state = { status: "idle" } }: Hello): boolean {
+  onHello({ session, last }: Hello): boolean {
     if (this.session ? session !== this.session : !this.owner.onMod()) return false;
     if (this.session) this.activity.reset();
     else this.open(session, last);
-    this.activity.follow(state);
-    this.owner.onStatus(state);
     return true;
   }
 

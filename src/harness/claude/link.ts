@@ -4,29 +4,33 @@ import * as z from "zod/mini";
 import { messageOf, RelayError } from "../../system/errors.ts";
 import { currentRun } from "../../system/run.ts";
 import { LABEL } from "./home.ts";
+import { maybe, maybeFlag, maybeText } from "./json.ts";
 import source from "./mod/register.js" with { type: "text" };
 import { content, origin } from "./rows.ts";
 
-const text = z.optional(z.string());
-const status = z.object({ status: z.string(), waitingFor: text });
-const hello = z.object({ session: z.string(), last: text, state: z.optional(status) });
+const hello = z.object({ session: z.string(), last: maybeText });
 const gated = z.object({
-  prompt: z.optional(z.object({ text: z.string(), attachments: z.optional(z.array(z.string())) })),
+  prompt: z.optional(z.object({ text: z.string(), attachments: maybe(z.array(z.string())) })),
 });
-const result = z.object({ id: z.number(), value: z.optional(z.unknown()), error: text });
+const result = z.object({ id: z.number(), value: z.optional(z.unknown()), error: maybeText });
 const report = z.discriminatedUnion("type", [
-  z.extend(status, { type: z.literal("state") }),
+  z.object({ type: z.literal("state"), status: z.string(), waitingFor: maybeText }),
   z.object({
     type: z.literal("row"),
     uuid: z.string(),
     door: z.string(),
-    origin: z.extend(origin, { model: text }),
+    origin: z.extend(origin, { model: maybeText }),
     role: z.string(),
     isAgent: z.boolean(),
-    isMeta: z.optional(z.boolean()),
+    isMeta: maybeFlag,
     content,
   }),
-  z.object({ type: z.literal("load"), how: z.enum(["opened", "cleared", "rewound"]), session: z.string(), last: text }),
+  z.object({
+    type: z.literal("load"),
+    how: z.enum(["opened", "cleared", "rewound"]),
+    session: z.string(),
+    last: maybeText,
+  }),
   z.object({ type: z.literal("loop-started"), id: z.string(), isAgent: z.boolean() }),
   z.object({ type: z.literal("loop-ended"), id: z.string(), isAgent: z.boolean(), reason: z.string() }),
   z.object({ type: z.literal("retrying"), isRetrying: z.boolean() }),

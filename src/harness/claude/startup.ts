@@ -3,6 +3,8 @@ import { visibleText } from "../../terminal/sequences.ts";
 import type { StartupPhase } from "../events.ts";
 import type { Status } from "./activity.ts";
 
+/** A session with no name sets this some 25 ms before it draws its composer. No dialog ahead of that does. */
+const COMPOSER_TITLE = "\x1b]0;Claude Code\x07";
 /** The composer is announced some 20 ms after it is drawn. A screen that stays unannounced for this long is a dialog. */
 const UNTITLED_WAIT_MS = 100;
 /** The composer sets the window's title first, and of the dialogs only the session picker does. */
@@ -26,8 +28,13 @@ export class Startup {
   ) {
     scope.defer(() => clearTimeout(this.timer));
     this.stopWatching = pty.onOutput((output) => {
+      if (!pty.modes.isInteractive) return;
       this.hasTitle ||= output.includes("\x1b]0;");
-      if (this.timer || !pty.modes.isInteractive || !visibleText(output).trim()) return;
+      // Text that is there by the first frame goes to the composer, and puts off an offer that would cover it.
+      if (output.includes(COMPOSER_TITLE)) {
+        clearTimeout(this.timer);
+        this.enter("composer");
+      } else if (this.timer || !visibleText(output).trim()) return;
       this.timer = setTimeout(() => this.enter("dialog"), this.hasTitle ? TITLED_WAIT_MS : UNTITLED_WAIT_MS);
     });
   }

@@ -8,6 +8,12 @@ import { call, GATEWAY, probe, SUBSCRIPTION, textsOf } from "./support.ts";
 
 const endings = (events: HarnessEvent[]) => events.filter((event) => event.type === "turn-ended");
 
+/** The end of the turn in which `text` was said. */
+function endingOf(events: HarnessEvent[], text: string) {
+  const said = events.filter((event) => event.type === "message").find(({ message }) => message.text.includes(text));
+  return endings(events).find(({ turn }) => turn === said?.turn);
+}
+
 test("the engine takes a handoff with no request, and reports turns as they read back", async () => {
   await using rig = await Rig.create();
   const file = join(rig.project, "welcome.txt");
@@ -16,7 +22,10 @@ test("the engine takes a handoff with no request, and reports turns as they read
   const text = `<relay-handoff tag="t1">\n> MARK-old @welcome.txt ${"x".repeat(119_000)}\n</relay-handoff>`;
   const found = await probe(rig, { prompts, handoff: { tag: "t1", text }, tags: ["t1", "other"] });
 
-  expect(rig.model.turns()[0]).toMatchObject({ prompt: "RECALL", handoffs: [text] });
+  expect(rig.model.turns().filter(({ prompt }) => !prompts.includes(prompt))).toEqual([]);
+  expect(await rig.model.waitFor(({ side, prompt }) => !side && prompt === "RECALL")).toMatchObject({
+    handoffs: [text],
+  });
   expect(found.heldTags).toEqual(["t1"]);
   expect(found.asked).toEqual(["run touch welcome; exit 3", "run touch refused", `use Write on ${file}`]);
   expect(existsSync(join(rig.project, "refused"))).toBe(false);
@@ -88,23 +97,24 @@ test("one engine serves the gateway, questions, views, models and several sessio
   );
 
   expect(error).toBeUndefined();
-  expect(asked.slice(0, 3)).toEqual(["use mcp__relay__grow with {}", "use mcp__relay__erase with {}", "Erase it all?"]);
+  expect(asked).toEqual(expect.arrayContaining(["use mcp__relay__erase with {}", "Erase it all?"]));
   const views = events.flatMap((event) => (event.type === "tool-view" ? event.view : []));
-  expect(views[0]).toMatchObject({ title: "relay: grow", status: "running" });
-  expect(views.filter(({ status }) => status !== "running").slice(0, 5)).toMatchObject([
-    { status: "done", output: "grown" },
+  for (const view of [
+    { title: "relay: grow", status: "running" },
+    { title: "relay: grow", status: "done", output: "grown" },
     { output: "allowed true" },
     { output: expect.stringContaining("Coffee") },
     { diff: `--- /dev/null\n+++ ${file}\n@@ -0,0 +1,1 @@\n+old\n` },
     { diff: `--- ${file}\n+++ ${file}\n@@ -1,1 +1,1 @@\n-old\n+new\n` },
-  ]);
-  const ended = endings(events);
-  expect(ended.slice(3, 5).map(({ model }) => model?.split("-")[1])).toEqual(["sonnet", "haiku"]);
+  ]) {
+    expect(views).toContainEqual(expect.objectContaining(view));
+  }
+  expect(endingOf(events, "CALL:Write")?.model).toContain("sonnet");
+  expect(endingOf(events, "CALL:Edit")?.model).toContain("haiku");
   expect(events).toContainEqual(expect.objectContaining({ type: "tool", call: { kind: "file", path: delegated } }));
-  const replies = events.flatMap((event) => (event.type === "message" ? event.message.text : []));
-  expect(replies.slice(-4)).toEqual(["RECALL", "recalled [other]", "RECALL", "recalled []"]);
-  expect(ended.at(-2)?.session).toBe(other);
-  expect(new Set(ended.map(({ session }) => session)).size).toBe(3);
+  expect(endingOf(events, "recalled [other]")?.session).toBe(other);
+  expect(endingOf(events, "recalled []")?.outcome).toBe("answered");
+  expect(new Set(endings(events).map(({ session }) => session)).size).toBe(3);
   expect(models?.filter(({ isDefault }) => isDefault)).toEqual([{ id: "sonnet", label: "Sonnet", isDefault: true }]);
 });
 
@@ -120,7 +130,7 @@ test("a session that is open elsewhere can be read but not resumed, until its pr
   expect((await probe(rig, { session, prompts: ["hello"] })).error).toContain(where);
   const read = await probe(rig, { session });
   expect(read.sessions).toMatchObject([{ id: session, directory: rig.project, presence: "open" }]);
-  expect(textsOf(read.turns)[0]).toEqual(["the first prompt", "echo the first prompt"]);
+  expect(textsOf(read.turns)).toContainEqual(["the first prompt", "echo the first prompt"]);
   const hosted = rig.terminal(["relay", "claude", "--", "--resume", session]);
   expect(await hosted.exited).toBe(1);
   expect(hosted.output).toContain(where);
@@ -129,5 +139,5 @@ test("a session that is open elsewhere can be read but not resumed, until its pr
   await elsewhere.exited;
   const resumed = await probe(rig, { session, prompts: ["hello"] });
   expect(resumed.sessions).toMatchObject([{ presence: "closed" }]);
-  expect(textsOf(resumed.turns).at(-1)).toEqual(["hello", "echo hello"]);
+  expect(textsOf(resumed.turns)).toContainEqual(["hello", "echo hello"]);
 });

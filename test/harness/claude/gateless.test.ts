@@ -1,12 +1,17 @@
 import { expect, test } from "bun:test";
 import { claude } from "../../drivers/claude.ts";
 import { codex } from "../../drivers/index.ts";
-import { Rig, type Terminal } from "../../rig/index.ts";
-import { configure, lastHandoff, launch, noticed, recall, say, stored, switchTo } from "../../workspace/journey.ts";
+import { eventually, Rig, type Terminal } from "../../rig/index.ts";
+import { configure, lastHandoff, launch, recall, say, stored, switchTo } from "../../workspace/journey.ts";
+
+/** The notice is laid over the screen, where any repaint can remove it before it has been looked at. */
+async function overlaid(terminal: Terminal, notice: string): Promise<void> {
+  await terminal.waitFor(() => terminal.output.includes(notice));
+}
 
 async function switchToGateless(terminal: Terminal, reason: string): Promise<void> {
   terminal.press("ctrl+q");
-  await noticed(terminal, reason);
+  await overlaid(terminal, reason);
   await terminal.waitFor(claude.isShown);
 }
 
@@ -19,9 +24,10 @@ test("with hooks disabled, the conversation still crosses both ways, and a switc
   await terminal.submit("MARK-two HOLD:work");
   const request = await rig.model.waitFor("HOLD:work");
   expect(request.handoffs).toEqual([expect.stringContaining("> note MARK-one")]);
-  await terminal.waitFor("esc to interrupt");
+  // Relay goes by this status, which is written some time after the screen has shown it.
+  await eventually(async () => (await rig.run(["claude", "agents", "--json"])).stdout.includes('"busy"'));
   terminal.press("ctrl+q");
-  await noticed(terminal, "Switching when this turn ends");
+  await overlaid(terminal, "Switching when this turn ends");
   rig.model.release("work");
   await terminal.waitFor(codex.isShown);
   expect(await recall(rig, terminal)).toEqual(["one", "two"]);
@@ -50,7 +56,7 @@ test.each([
   await using rig = await Rig.create();
   configure(rig, [claude, codex]);
   const terminal = rig.terminal(["relay", "claude", "--", ...args]);
-  await noticed(terminal, reason);
+  await overlaid(terminal, reason);
   await say(rig, terminal, "one");
   await stored(rig, ["one"]);
   await switchTo(terminal, codex);

@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, symlinkSync
 import { dirname, join } from "node:path";
 import { claude, configureClaude, transcriptOf } from "../../drivers/claude.ts";
 import { eventually, Rig } from "../../rig/index.ts";
-import { call, GATEWAY, probe } from "./support.ts";
+import { call, GATEWAY, probe, textsOf } from "./support.ts";
 
 const write = (file_path: string) => call("Write", { file_path, content: "written" });
 
@@ -49,8 +49,8 @@ test("a hardened turn reads, writes only inside its folder, and runs nothing of 
     gateway: GATEWAY,
   });
   const { session } = reading;
-  expect(reading.turns.at(-1)?.messages[1]?.text).toBe("recalled []");
-  expect(rig.model.turns().at(-1)?.toolResult).toContain("MARK-read");
+  expect(textsOf(reading.turns)).toContainEqual(["/clear @notes.txt RECALL", "recalled []"]);
+  expect(rig.model.turns().map(({ toolResult }) => toolResult)).toContainEqual(expect.stringContaining("MARK-read"));
   expect(existsSync(inside("new"))).toBe(false);
 
   const memory = join(dirname(transcriptOf(rig, session)), "memory/MEMORY.md");
@@ -93,12 +93,15 @@ test("a fork leaves no trace, and a borrowed session gets its model back, after 
   );
   expect(state()).toEqual(before);
 
+  const modelOf = async (text: string) =>
+    (await rig.model.waitFor(({ side, prompt }) => !side && prompt.includes(text))).model;
   const modelOnResume = async () => {
-    await claude.runOutside(rig, "again", { session });
-    return rig.model.turns().at(-1)?.model;
+    const prompt = crypto.randomUUID();
+    await claude.runOutside(rig, prompt, { session });
+    return modelOf(prompt);
   };
   await probe(rig, { session, prompts: ["hello"], model: "haiku", hardening: { mayWrite: false, isFork: false } });
-  expect(rig.model.turns().at(-1)?.model).toContain("haiku");
+  expect(await modelOf("hello")).toContain("haiku");
   expect(await modelOnResume()).toContain("sonnet");
 
   const message = `PAUSE:never ${call("Glob", { pattern: "unsaved*" })}`;

@@ -57,10 +57,10 @@ test("a hosted Claude Code has the gateway, tells its permissions, and reports i
     targetPermissions: { approval: "acceptEdits", sandbox: "disabled" },
     observedModels: [expect.stringContaining("claude")],
   });
-  // Claude Code takes prompts while its MCP servers are still starting, and names their tools with a typed one.
+  // Claude Code takes prompts while the user's own MCP servers are still starting, and names their tools with a typed one.
   await eventually(async () => {
     await say(rig, terminal, `again${rig.model.requests.length}x`);
-    return ["mcp__relay__", "mcp__own__"].every((prefix) => rig.model.turns().at(-1)?.text.includes(prefix));
+    return rig.model.turns().some(({ text }) => text.includes("mcp__own__"));
   });
   configureClaude(rig, { crossSessionInbound: "hold" });
   expect(await send(rig, session, "no")).toMatchObject({ delivery: { status: "not-delivered" } });

@@ -1,8 +1,10 @@
 import { expect } from "bun:test";
+import { renameSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { SessionTurn } from "../../../src/harness/events.ts";
 import { claude } from "../../drivers/claude.ts";
-import type { Rig } from "../../rig/index.ts";
+import { eventually, type Rig, type Terminal, type TerminalOptions } from "../../rig/index.ts";
 import { query, sessionId } from "../../workspace/journey.ts";
 import type { Findings, Plan } from "./probe.ts";
 
@@ -30,14 +32,32 @@ export function textsOf(turns: SessionTurn[]): string[][] {
 /** What Relay recorded live is what it would read back from the transcript, under the same ids. */
 export async function expectStoreToMatchTranscript(rig: Rig): Promise<void> {
   const session = sessionId(rig, claude);
-  const recorded = query<{ id: string; outcome: string; texts: string }>(
-    rig,
-    `SELECT nativeId AS id, outcome,
-       (SELECT json_group_array(text) FROM (SELECT text FROM message WHERE turn = turn.id ORDER BY id)) AS texts
-     FROM turn WHERE harness = 'claude' AND NOT withdrawn ORDER BY turn.id DESC`,
-  );
-  const { turns } = await probe(rig, { session });
-  expect(recorded.map((turn) => ({ ...turn, texts: JSON.parse(turn.texts) }))).toEqual(
-    turns.map(({ id, outcome, messages }) => ({ id, outcome, texts: messages.map(({ text }) => text) })),
-  );
+  const recorded = () =>
+    query<{ id: string; outcome: string; texts: string }>(
+      rig,
+      `SELECT nativeId AS id, outcome,
+         (SELECT json_group_array(text) FROM (SELECT text FROM message WHERE turn = turn.id ORDER BY id)) AS texts
+       FROM turn WHERE harness = 'claude' AND NOT withdrawn ORDER BY turn.id DESC`,
+    ).map((turn) => ({ ...turn, texts: JSON.parse(turn.texts) }));
+  const read = async () =>
+    (await probe(rig, { session })).turns.map(({ id, outcome, messages }) => {
+      return { id, outcome, texts: messages.map(({ text }) => text) };
+    });
+  // Claude Code writes its rows some time after it has shown them.
+  await eventually(async () => Bun.deepEquals(recorded(), await read())).catch(async () => {
+    expect(recorded()).toEqual(await read());
+  });
+}
+
+/** Launches Relay, and types before Claude Code has been let start. */
+export async function typeAhead(rig: Rig, keys: string, options?: TerminalOptions): Promise<Terminal> {
+  const [program, latch] = [join(rig.bin, "claude"), join(rig.tmp, "latch")];
+  await rig.run(["mkfifo", latch]);
+  renameSync(program, `${program}.real`);
+  writeFileSync(program, `#!/bin/sh\nread -r _ <"${latch}"\nexec "$0.real" "$@"\n`, { mode: 0o755 });
+  const terminal = rig.terminal(["relay", "claude"], options);
+  await terminal.waitFor("Starting Claude Code");
+  terminal.type(keys);
+  await writeFile(latch, "\n");
+  return terminal;
 }

@@ -13,7 +13,7 @@ serveStdio(() => {
   server.setRequestHandler("tools/list", () => ({ tools }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     if (params.name === "erase") {
-      return roundTrips.serve(context, async ({ ask }) => said(`allowed ${await ask?.("Erase it all?")}`));
+      return roundTrips.serve(context, "erase", async ({ ask }) => said(`allowed ${await ask?.("Erase it all?")}`));
     }
     tools.push({ name: "erase", inputSchema });
     await server.sendToolListChanged();

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { claude, pressUntil } from "../../drivers/claude.ts";
 import { codex } from "../../drivers/index.ts";
@@ -17,21 +17,36 @@ import {
   switchTo,
   turnsEnded,
 } from "../../workspace/journey.ts";
-import { expectStoreToMatchTranscript, SUBSCRIPTION } from "./support.ts";
+import { expectStoreToMatchTranscript, SUBSCRIPTION, typeAhead } from "./support.ts";
 
 test("typing during the start never answers the trust dialog, and arrives after it", async () => {
   await using rig = await Rig.create();
   mkdirSync(join(rig.home, "untrusted"));
   configure(rig, [codex, claude]);
-  const terminal = rig.terminal(["relay", "claude"], { cwd: "../untrusted" });
-  await terminal.waitFor("Starting Claude Code");
-  terminal.type("1 early\r");
+  const terminal = await typeAhead(rig, "1 early\r", { cwd: "../untrusted" });
   await terminal.waitFor("Trust this folder?");
   // A key that comes before Relay knows of the dialog is held like the rest.
   await pressUntil(terminal, "down", (screen) => /❯ Yes/.test(screen));
   expect(rig.model.requests).toEqual([]);
   await pressUntil(terminal, "enter", (screen) => !screen.includes("Trust this folder?"));
   await terminal.waitFor("echo 1 early");
+});
+
+test("typing during the start never accepts an offer that comes up over the composer", async () => {
+  await using rig = await Rig.create();
+  const [state, settings] = [join(rig.home, ".claude.json"), join(rig.home, ".claude/settings.json")];
+  const unoffered = JSON.stringify({ ...JSON.parse(readFileSync(state, "utf8")), hasSeenAutoDefaultNudge: false });
+  writeFileSync(state, unoffered);
+  const control = rig.terminal(["claude"]);
+  await control.waitFor("Make auto mode your default");
+  control.kill();
+  await control.exited;
+
+  writeFileSync(state, unoffered);
+  const before = readFileSync(settings, "utf8");
+  const terminal = await typeAhead(rig, "1 early\r");
+  await terminal.waitFor("echo 1 early");
+  expect(readFileSync(settings, "utf8")).toBe(before);
 });
 
 test("a !command waits at the gate, can be cancelled there, and gets the handoff", async () => {
@@ -115,7 +130,7 @@ test("a background sub-agent keeps the baton, and only what Claude Code makes of
 test("a subscription's usage limit is reported with its reset time", async () => {
   await using rig = await Rig.create();
   configure(rig, [claude, codex]);
-  const terminal = await launch(rig, claude, { env: SUBSCRIPTION });
+  const terminal = await launch(rig, claude, { env: SUBSCRIPTION, typeAhead });
   await terminal.submit("MARK-one USAGELIMIT");
   await terminal.waitFor(/relay: Claude Code .*limit.*\d:\d\d/);
   await switchTo(terminal, codex);
@@ -128,7 +143,7 @@ test("started from a Claude Code's shell, with the user's arguments, it saves it
   const env = { CLAUDECODE: "1", CLAUDE_CODE_CHILD_SESSION: "1", HTTP_PROXY: rig.model.url, NO_PROXY: "127.0.0.1" };
   const first = rig.terminal(["relay", "claude", "--", "--model", "scripted-model", "MARK-one"], { env });
   await first.waitFor("echo mark-one");
-  expect(rig.model.turns()).toMatchObject([{ model: "scripted-model" }]);
+  expect(rig.model.turns()).toMatchObject([{ model: "scripted-model", text: expect.stringContaining("mcp__relay__") }]);
   await stored(rig, ["one"]);
   await claude.quit(first);
   await first.exited;

@@ -10,16 +10,22 @@ const NO_GATE = "Relay could not check this prompt, so it was not sent. Try agai
 let relay;
 let reports = Promise.resolve();
 let isRetrying = false;
+/** Kept because it can change while Relay is being greeted, when nothing is reported yet. */
+let state;
 
 export function register(on) {
   on("session.start", async ($, e, next) => {
-    const hello = { session: await $.session.id(), last: await lastRow($), state: (await $.session.info()).state };
-    if (await request($, "hello", hello).catch(() => false)) {
+    const [session, last, info] = await Promise.all([$.session.id(), lastRow($), $.session.info()]);
+    state ??= info.state;
+    if (await request($, "hello", { session, last }).catch(() => false)) {
       // Escape cancels the requests of the hook that it interrupts, so reports go out through this one.
       relay = (path, body) => request($, path, body);
       void takeOrders($);
+      await reportState();
     }
-    return next(e);
+    // The first prompt waits for this hook, and would otherwise go without the tools of a gateway that is starting.
+    const [started] = await Promise.all([next(e), $.mcp.connect("relay").catch(() => undefined)]);
+    return started;
   });
 
   on("prompt.submit", async ($, e, next) => {
@@ -79,7 +85,8 @@ export function register(on) {
   });
 
   on("session.state", (_, e, next) => {
-    void report({ type: "state", status: e.status, waitingFor: e.waitingFor });
+    state = e;
+    void reportState();
     return next(e);
   });
 
@@ -105,6 +112,10 @@ function refuseStep($, { turnId, index, agentId }, reason) {
   $.ui.log(reason);
   if (!agentId) void $.turn.abort({ turnId }).catch(() => undefined);
   return { turnId, index, answer: "", toolUses: [], stopReason: null, usage: null };
+}
+
+function reportState() {
+  return report({ type: "state", status: state?.status ?? "idle", waitingFor: state?.waitingFor });
 }
 
 function setRetrying(value) {
