@@ -147,6 +147,8 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     terminal.type("fg\r");
     await terminal.waitFor((screen) => driver.isShown(screen) && screen.includes("echo note mark-one"));
     expect(await recall(rig, terminal)).toEqual(["one"]);
+    terminal.press("ctrl+z");
+    await terminal.waitFor(/Stopped.*shell> fg\n.*Stopped.*shell>/s);
   });
 
   test.if(driver.inline !== undefined)("drawn inline, never erases the user's scrollback", async () => {
