@@ -45,9 +45,9 @@ const NEW = `turn WHERE ${FOREIGN} AND id > $seenTurn AND id <= $throughTurn AND
 const FLIPPED = `flip CROSS JOIN turn ON turn.id = flip.turn
   WHERE flip.id > $seenFlip AND ${FOREIGN} AND turn.id <= $seenTurn GROUP BY turn.id HAVING count(*) % 2`;
 
-/** Null stands for a session that does not exist yet. */
+/** Counts a turn that still runs, since a prompt waits for it. Null stands for a session that does not exist yet. */
 export function backlogOf(store: Store, task: string, session: Session | null): Backlog {
-  return surveyOf(store, rangeOf(store, task, session)).backlog;
+  return surveyOf(store, { ...rangeOf(store, task, session), throughTurn: Number.MAX_SAFE_INTEGER }).backlog;
 }
 
 /** The same store always gives the same text, so what `relay handoff` prints is what the gate delivers. */

@@ -28,6 +28,7 @@ describe.each(pairs)("$name", ({ driver, other }) => {
     await rig.model.waitFor("HOLD:work");
 
     await switchTo(terminal, driver);
+    await noticed(terminal, `Your next prompt carries 1 turn from ${other.label}`);
     await terminal.submit("MARK-cancelled");
     await noticed(terminal, `Waiting for ${other.label}`);
     await driver.interrupt(terminal);
