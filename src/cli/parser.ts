@@ -44,9 +44,10 @@ class TableCommand extends Command {
   constructor(private readonly spec: CommandSpec) {
     super(spec.name);
     this.description(spec.summary);
-    for (const arg of spec.args ?? []) this.addArgument(restrict(new Argument(arg.syntax), arg));
+    for (const arg of spec.args ?? []) this.addArgument(restrict(new Argument(arg.syntax, arg.summary), arg));
     for (const option of spec.options ?? [])
       this.addOption(restrict(new Option(option.syntax, option.summary), option));
+    if (spec.actions) this.addHelpText("after", describeActions(spec.actions));
     this.action(async () => (await spec.load()).run(this.args, this.opts<Options>()));
     if (spec.isStrict) for (const option of this.options) this.guard(option);
   }
@@ -86,13 +87,24 @@ class TableCommand extends Command {
   }
 }
 
-function restrict<T extends { choices(values: readonly string[]): T }>(parameter: T, { values }: Parameter): T {
-  return typeof values === "object" ? parameter.choices(values) : parameter;
+function describeActions(actions: NonNullable<CommandSpec["actions"]>): string {
+  const rows = Object.entries(actions).map(([name, { usage, summary }]) => ({ form: `${name} ${usage}`, summary }));
+  const width = Math.max(...rows.map(({ form }) => form.length));
+  return ["\nActions:", ...rows.map(({ form, summary }) => `  ${form.padEnd(width)}  ${summary}`)].join("\n");
+}
+
+function restrict<T extends Argument | Option>(parameter: T, { syntax, values }: Parameter): T {
+  if (typeof values !== "object") return parameter;
+  parameter.choices(values).argParser((word) => {
+    if (values.includes(word)) return word;
+    throw new RelayError(`There is no ${/[<[](\w+)/.exec(syntax)?.[1]} "${word}".`, `Use one of ${values.join(", ")}.`);
+  });
+  return parameter;
 }
 
 function usageError({ code, message }: CommanderError, [first, second]: string[]): RelayError {
   const spec = commands.find(({ name }) => name === first);
-  const help = spec ? `See \`relay help ${spec.name}\`.` : "See `relay help`.";
+  const help = spec ? (spec.advice ?? `See \`relay help ${spec.name}\`.`) : "See `relay help`.";
   if (code === "commander.help") return new RelayError(`Unknown command '${second}'.`, help);
   const [problem = "", suggestion] = message.replace(/^error: (.)/, (_, letter) => letter.toUpperCase()).split("\n(");
   const sentence = problem.replace(/\.?$/, ".");

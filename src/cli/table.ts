@@ -12,6 +12,10 @@ export interface CommandSpec {
   summary: string;
   args?: Parameter[];
   options?: (Parameter & { summary: string })[];
+  /** For a command of several actions, the words that each takes and what it does. */
+  actions?: Record<string, { usage: string; summary: string }>;
+  /** The next step after a usage error, if there is a better one than reading the help. */
+  advice?: string;
   /** Words that are text although they look like options. */
   text?: RegExp;
   /** Refuses an option that is repeated, or that has another option for its value. */
@@ -34,6 +38,7 @@ export interface Misuse {
 export interface Parameter {
   /** In commander's notation, such as `[id]` or `--with <harness>`. */
   syntax: string;
+  summary?: string;
   /** The only values allowed, or else the kind of value to complete. */
   values?: readonly string[] | "directory" | "file" | "setting" | "task";
 }

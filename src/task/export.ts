@@ -5,7 +5,7 @@ import { messageRecords, taskRecord, timeRecord } from "./records.ts";
 import type { Store } from "./store.ts";
 import { type Task, titleOf } from "./tasks.ts";
 import { describeStep } from "./trail.ts";
-import { transcriptOf } from "./transcript.ts";
+import { describeOutcome, transcriptOf } from "./transcript.ts";
 import type { Turn } from "./turns.ts";
 
 export type ExportFormat = "json" | "markdown";
@@ -31,7 +31,7 @@ function* asMarkdown(task: Task, turns: Iterable<Turn>): Generator<string> {
       attachments && `*Attached: ${attachments}*`,
     ]);
     blocks.push(trail.map((step) => `- ${describeStep(step)}`).join("\n"));
-    if (outcome !== "answered") blocks.push(`*Turn in ${labelOf(harness)}: ${outcome ?? "running"}*`);
+    if (outcome !== "answered") blocks.push(`*(${describeOutcome(harness, outcome)})*`);
     yield printable(`\n${blocks.filter(Boolean).join("\n\n")}\n`);
   }
 }

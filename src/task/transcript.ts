@@ -1,3 +1,4 @@
+import { labelOf } from "../harness/registry.ts";
 import { codeOf, messageOf, RelayError } from "../system/errors.ts";
 import type { Store } from "./store.ts";
 import { shortId, type Task } from "./tasks.ts";
@@ -18,4 +19,9 @@ export function* transcriptOf(store: Store, { id }: Task): Generator<Turn> {
   } finally {
     if (store.inTransaction) store.run("ROLLBACK");
   }
+}
+
+/** Such as "interrupted in Codex". */
+export function describeOutcome(harness: string, outcome: Turn["outcome"]): string {
+  return `${outcome === "limited" ? "stopped by a usage limit" : (outcome ?? "running")} in ${labelOf(harness)}`;
 }

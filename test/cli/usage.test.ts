@@ -11,6 +11,7 @@ test("help, version and commands that only read create no data folder", async ()
   for (const form of ["version", "--version", "-v"]) expect(await ok(rig, [form])).toBe(`${version}\n`);
   for (const form of ["help", "--help", "-h"]) expect(await ok(rig, [form])).toContain("Usage: relay [dir]");
   for (const { name } of commands) expect(await ok(rig, [name, "-h"])).toContain(`Usage: relay ${name}`);
+  expect(await ok(rig, ["help", "adapter"])).toMatch(/call NAME TOOL \[JSON\] +Call one tool/);
   for (const args of [["list"], ["search", "word"], ["sessions"]]) expect(await json<unknown>(rig, args)).toEqual([]);
   expect(await refused(rig, ["status"])).toContain("There is no task");
   await ok(rig, ["config", "reset", "switch-key"]);
@@ -22,7 +23,9 @@ test("a mistake gets a sentence and a way on", async () => {
   const mistakes: [string[], string][] = [
     [["stauts"], "Unknown command 'stauts'. Did you mean status?"],
     [["new", "--wiht", "codex"], "Did you mean --with?"],
-    [["use", "vim"], "codex, opencode, claude"],
+    [["use", "vim"], 'There is no harness "vim". Use one of codex, opencode, claude.'],
+    [["export", "--format", "pdf"], 'There is no format "pdf". Use one of json, markdown.'],
+    [["codex", "--model", "small"], "`relay codex [dir] -- <arguments>`"],
     [["status", "extra"], "See `relay help status`."],
     [["./missing"], "./missing does not exist."],
     [["--", "a", "b"], "exactly one directory"],
@@ -32,6 +35,7 @@ test("a mistake gets a sentence and a way on", async () => {
     [["ask"], "There is no message"],
   ];
   for (const [args, words] of mistakes) expect(await refused(rig, args)).toContain(words);
+  expect((await rig.run(["relay", "send", "hello"])).stderr).toMatch(/^relay: --to is missing\..*\n$/);
 });
 
 test("a launch takes its directory, the default arguments and its own", async () => {

@@ -5,7 +5,7 @@ import { readLog } from "../../adapter/log.ts";
 import { RelayError } from "../../system/errors.ts";
 import { shorten } from "../../system/text.ts";
 import { note, print, printJson, printTable } from "../output.ts";
-import type { AdapterAction } from "../table/setup.ts";
+import { ADAPTER_ACTIONS, type AdapterAction } from "../table/setup.ts";
 import type { Options } from "../table.ts";
 import { call } from "./call.ts";
 import { add, test } from "./check.ts";
@@ -13,88 +13,64 @@ import { create, improve } from "./generate.ts";
 import { set } from "./set.ts";
 import { done, show } from "./show.ts";
 
-interface Action {
-  usage: string;
-  run(options: Options, ...words: string[]): void | Promise<void>;
-}
+type Action = (options: Options, ...words: string[]) => void | Promise<void>;
 
 const LOG_LINES = 200;
 
 const actions: Record<AdapterAction, Action> = {
-  list: { usage: "", run: list },
-  show: { usage: "NAME", run: show },
-  new: { usage: "NAME REQUEST...", run: create },
-  improve: { usage: "NAME REQUEST...", run: improve },
-  add: { usage: "PATH", run: add },
-  test: { usage: "NAME|PATH", run: test },
-  call: { usage: "NAME TOOL [JSON]", run: call },
-  set: { usage: "NAME SETTING [VALUE...]", run: set },
-  logs: { usage: "NAME", run: logs },
-  enable: {
-    usage: "NAME",
-    async run(options, name) {
-      await enableAdapter(name, { onStep: (step) => note(`${step}…`) });
-      done(options, name, `${name} is enabled. \`relay adapter show ${name}\` lists its tools and settings.`);
-    },
+  list,
+  show,
+  new: create,
+  improve,
+  add,
+  test,
+  call,
+  set,
+  logs,
+  async enable(options, name) {
+    await enableAdapter(name, { onStep: (step) => note(`${step}…`) });
+    done(options, name, `${name} is enabled. \`relay adapter show ${name}\` lists its tools and settings.`);
   },
-  disable: {
-    usage: "NAME",
-    run(options, name) {
-      disableAdapter(name);
-      done(options, name, `${name} is disabled.`);
-    },
+  disable(options, name) {
+    disableAdapter(name);
+    done(options, name, `${name} is disabled.`);
   },
-  remove: {
-    usage: "NAME",
-    run({ json, force }, name) {
-      if (!force) {
-        throw new RelayError(
-          `Removing ${name} deletes its code, settings and state for good.`,
-          `Run \`relay adapter remove ${name} --force\` to go ahead, or disable it instead.`,
-        );
-      }
-      removeAdapter(name);
-      if (json) printJson({ removed: name });
-      else print(`${name} is removed. Its artifacts stay.`);
-    },
-  },
-  allow: {
-    usage: "NAME ACTION",
-    run(options, name, action) {
-      allow(name, action);
-      done(
-        options,
-        name,
-        `${name}'s ${action} no longer asks. \`relay adapter revoke ${name} ${action}\` undoes that.`,
+  remove({ json, force }, name) {
+    if (!force) {
+      throw new RelayError(
+        `Removing ${name} deletes its code, settings and state for good.`,
+        `Run \`relay adapter remove ${name} --force\` to go ahead, or disable it instead.`,
       );
-    },
+    }
+    removeAdapter(name);
+    if (json) printJson({ removed: name });
+    else print(`${name} is removed. Its artifacts stay.`);
   },
-  revoke: {
-    usage: "NAME [ACTION]",
-    run(options, name, action?: string) {
-      revoke(name, action);
-      done(options, name, `${name} asks again before ${action ?? "all that needs a yes"}.`);
-    },
+  allow(options, name, action) {
+    allow(name, action);
+    done(options, name, `${name}'s ${action} no longer asks. \`relay adapter revoke ${name} ${action}\` undoes that.`);
   },
-  reset: {
-    usage: "NAME SETTING",
-    run(options, name, key) {
-      changeSetting(name, key, undefined);
-      done(options, name, `${name}'s ${key} is back at its default.`);
-    },
+  revoke(options, name, action?: string) {
+    revoke(name, action);
+    done(options, name, `${name} asks again before ${action ?? "all that needs a yes"}.`);
+  },
+  reset(options, name, key) {
+    changeSetting(name, key, undefined);
+    done(options, name, `${name}'s ${key} is back at its default.`);
   },
 };
 
 export async function run([name = "list", ...words]: string[], options: Options): Promise<void> {
   // The parser has checked it against the table.
-  const action = actions[name as AdapterAction];
-  const parameters = action.usage.match(/\S+/g) ?? [];
+  const action = name as AdapterAction;
+  const { usage } = ADAPTER_ACTIONS[action];
+  const parameters = usage.match(/\S+/g) ?? [];
   const least = parameters.filter((parameter) => !parameter.startsWith("[")).length;
-  if (words.length < least || (words.length > parameters.length && !action.usage.includes("..."))) {
+  if (words.length < least || (words.length > parameters.length && !usage.includes("..."))) {
     const problem = words.length < least ? "An argument is missing." : "There are too many arguments.";
     throw new RelayError(problem, `Write \`${["relay adapter", name, ...parameters].join(" ")}\`.`);
   }
-  await action.run(options, ...words);
+  await actions[action](options, ...words);
 }
 
 function list({ json }: Options): void {

@@ -9,9 +9,9 @@ export function show({ json }: Options, name: string): void {
   if (json) return printJson(view);
   const { manifest, isShipped, status, settings, allowed, folder } = view;
   printReview(manifest, isShipped);
-  const values = Object.entries(manifest.settings).map(([key, { description }]) => [
+  const values = Object.entries(manifest.settings).map(([key, { description, secret }]) => [
     key,
-    key in settings ? JSON.stringify(settings[key]) : "unset",
+    key in settings ? (secret ? "set" : JSON.stringify(settings[key])) : "unset",
     description,
   ]);
   section("Settings", values);
@@ -19,7 +19,8 @@ export function show({ json }: Options, name: string): void {
     "Allowed without asking",
     allowed.map((action) => [action]),
   );
-  print(`\nIt is ${status}${folder ? `, in ${folder}` : ""}`);
+  print(`\nIt is ${status}${folder ? `, in ${folder}` : "."}`);
+  if (status === "disabled") print(`\`relay adapter enable ${name}\` serves it.`);
 }
 
 /** All that a person accepts by installing an adapter. */

@@ -10,7 +10,6 @@ import { nearestTask } from "../../task/lookup.ts";
 import { openStore } from "../../task/store.ts";
 import { createTask } from "../../task/tasks.ts";
 import { endingSignal } from "../ending.ts";
-import { formatTime } from "../format.ts";
 import { gatewayFor } from "../gateway.ts";
 import { here } from "../here.ts";
 import { note, printJson } from "../output.ts";
@@ -60,7 +59,7 @@ export async function run(words: string[], options: Options): Promise<void> {
   if (declined.length > 0) note(`To be asked instead, go on in \`relay ${entry.name}\`.`);
   if (outcome === "answered") return;
   throw new RelayError(
-    describeEnding(entry.label, ending, formatTime),
+    describeEnding(entry.label, ending),
     outcome === "interrupted"
       ? "The task keeps what it had done."
       : "The prompt is kept in the task: ask again, or go on in another harness with --with.",

@@ -4,15 +4,17 @@ import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { messageRecords } from "../../task/records.ts";
 import { describeStep } from "../../task/trail.ts";
-import { transcriptOf } from "../../task/transcript.ts";
+import { describeOutcome, transcriptOf } from "../../task/transcript.ts";
 import type { Turn } from "../../task/turns.ts";
 import { chosenTask } from "../here.ts";
-import { line, writeAll } from "../output.ts";
+import { line, note, writeAll } from "../output.ts";
 import type { Options } from "../table.ts";
 
 export function run([id]: string[], { json }: Options): void {
   const store = existingStore();
-  const turns = transcriptOf(store, chosenTask(store, id));
+  const task = chosenTask(store, id);
+  if (task.messageCount === 0 && !json) return note("This task has no turns yet.");
+  const turns = transcriptOf(store, task);
   writeAll(STDOUT, json ? asJson(turns) : asText(turns));
 }
 
@@ -30,8 +32,7 @@ function* asText(turns: Iterable<Turn>): Generator<string> {
       if (attachments) yield line({ text: `  attached ${attachments}`, style: "dim" });
     }
     for (const step of trail) yield line({ text: `  ${describeStep(step)}`, style: "dim" });
-    if (outcome !== "answered")
-      yield line({ text: `  (${outcome ?? "running"} in ${labelOf(harness)})`, style: "yellow" });
+    if (outcome !== "answered") yield line({ text: `  (${describeOutcome(harness, outcome)})`, style: "yellow" });
     yield "\n";
   }
 }

@@ -1,9 +1,9 @@
 import { counted, shorten } from "../../system/text.ts";
+import { formatTime } from "../../system/time.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { nearestTask } from "../../task/lookup.ts";
 import { taskRecord } from "../../task/records.ts";
 import { allTasks, shortId, titleOf } from "../../task/tasks.ts";
-import { formatTime } from "../format.ts";
 import { here } from "../here.ts";
 import { note, printJson, printTable } from "../output.ts";
 import type { Options } from "../table.ts";

@@ -1,11 +1,11 @@
 import { labelOf } from "../../harness/registry.ts";
 import { RelayError } from "../../system/errors.ts";
+import { formatTime } from "../../system/time.ts";
 import { STDOUT } from "../../system/write.ts";
 import { existingStore } from "../../task/existing-store.ts";
 import { timeRecord } from "../../task/records.ts";
 import { type Hit, search } from "../../task/search.ts";
 import { shortId, titleOf } from "../../task/tasks.ts";
-import { formatTime } from "../format.ts";
 import { line, note, printJson, writeAll } from "../output.ts";
 import type { Options } from "../table.ts";
 

@@ -44,5 +44,6 @@ function report(result: SendResult, { json }: Options): void {
   process.exitCode = exitCode;
   if (json) return printJson(result);
   if (!error) return print(reply.trimEnd());
-  note(`relay: ${error.message}\n${error.kind}, ${delivery.status}: ${DELIVERY_NOTES[delivery.status]}.`);
+  note(`relay: ${error.message}`);
+  if (error.kind !== "invalid-request") note(`${error.kind}, ${delivery.status}: ${DELIVERY_NOTES[delivery.status]}.`);
 }

@@ -2,31 +2,37 @@ import { harnessNames } from "../../harness/registry.ts";
 import type { CommandSpec } from "../table.ts";
 import { ANY_DASHES, JSON_OPTION, SINGLE_DASH, withOption } from "./parameters.ts";
 
-const ADAPTER_ACTIONS = [
-  "list",
-  "show",
-  "new",
-  "improve",
-  "enable",
-  "disable",
-  "add",
-  "remove",
-  "test",
-  "call",
-  "logs",
-  "allow",
-  "revoke",
-  "set",
-  "reset",
-] as const;
-export type AdapterAction = (typeof ADAPTER_ACTIONS)[number];
+export const ADAPTER_ACTIONS = {
+  list: { usage: "", summary: "List all that are installed or ship with Relay. This is the default" },
+  show: { usage: "NAME", summary: "Show its tools, permissions and settings" },
+  new: { usage: "NAME REQUEST...", summary: "Have an agent plan and write one" },
+  improve: { usage: "NAME REQUEST...", summary: "Have an agent change one" },
+  enable: { usage: "NAME", summary: "Serve it, after installing it if it ships with Relay" },
+  disable: { usage: "NAME", summary: "Stop serving it" },
+  add: { usage: "PATH", summary: "Review, check and install a folder" },
+  remove: { usage: "NAME", summary: "Delete its code, settings, state and log, with --force" },
+  test: { usage: "NAME|PATH", summary: "Check one, and install nothing" },
+  call: { usage: "NAME TOOL [JSON]", summary: "Call one tool" },
+  logs: { usage: "NAME", summary: "Print the end of its log" },
+  allow: { usage: "NAME ACTION", summary: "Give a standing yes for something irreversible" },
+  revoke: { usage: "NAME [ACTION]", summary: "Take back one standing yes, or all" },
+  set: { usage: "NAME SETTING [VALUE...]", summary: "Change a setting; a secret with no value is read from stdin" },
+  reset: { usage: "NAME SETTING", summary: "Restore a setting's default" },
+};
+export type AdapterAction = keyof typeof ADAPTER_ACTIONS;
+
+const CONFIG_ACTIONS = {
+  get: { usage: "[KEY]", summary: "Print one setting, or all with their keys. This is the default" },
+  set: { usage: "KEY VALUE...", summary: "Change a setting, from the next launch" },
+  reset: { usage: "[KEY]", summary: "Restore a default, or that of every setting that is wrong" },
+};
 
 /** The commands for adapters, and for Relay itself. */
 export const setupCommands: CommandSpec[] = [
   {
     name: "adapter",
-    summary: `Manage the adapters that operate applications: ${ADAPTER_ACTIONS.join(", ")}`,
-    args: [{ syntax: "[action]", values: ADAPTER_ACTIONS }, { syntax: "[words...]" }],
+    summary: "Generate, manage and call the adapters that operate applications",
+    args: [{ syntax: "[action]", values: Object.keys(ADAPTER_ACTIONS) }, { syntax: "[words...]" }],
     options: [
       withOption("the harness that generates it"),
       { syntax: "--model <model>", summary: "the model that generates it" },
@@ -35,6 +41,7 @@ export const setupCommands: CommandSpec[] = [
       { syntax: "--force", summary: "confirm a removal" },
       JSON_OPTION,
     ],
+    actions: ADAPTER_ACTIONS,
     text: SINGLE_DASH,
     load: () => import("../adapter/command.ts"),
   },
@@ -54,11 +61,12 @@ export const setupCommands: CommandSpec[] = [
     name: "config",
     summary: "Show the settings, or get, set or reset one",
     args: [
-      { syntax: "[action]", values: ["get", "set", "reset"] },
+      { syntax: "[action]", values: Object.keys(CONFIG_ACTIONS) },
       { syntax: "[key]", values: "setting" },
       { syntax: "[value...]" },
     ],
     options: [JSON_OPTION],
+    actions: CONFIG_ACTIONS,
     text: ANY_DASHES,
     load: () => import("../commands/config.ts"),
   },
@@ -71,7 +79,7 @@ export const setupCommands: CommandSpec[] = [
   {
     name: "completion",
     summary: "Print a completion script",
-    args: [{ syntax: "<shell>", values: ["bash", "zsh", "fish"] }],
+    args: [{ syntax: "<shell>", values: ["bash", "zsh", "fish"], summary: "the shell" }],
     load: () => import("../commands/completion.ts"),
   },
   {

@@ -2,7 +2,11 @@ import { harnessNames } from "../../harness/registry.ts";
 import type { CommandSpec, Parameter } from "../table.ts";
 import { ANY_DASHES, JSON_OPTION, SINGLE_DASH, withOption } from "./parameters.ts";
 
-const TASK_ID: Parameter = { syntax: "[id]", values: "task" };
+const TASK_ID: Parameter = {
+  syntax: "[id]",
+  values: "task",
+  summary: "a task's id or a prefix of that (the current task)",
+};
 
 /** The commands that read and arrange tasks and sessions. */
 export const taskCommands: CommandSpec[] = [
@@ -17,7 +21,7 @@ export const taskCommands: CommandSpec[] = [
   {
     name: "use",
     summary: "Choose the harness for the next turn",
-    args: [{ syntax: "<harness>", values: harnessNames }],
+    args: [{ syntax: "<harness>", values: harnessNames, summary: "the harness" }],
     options: [JSON_OPTION],
     load: () => import("../commands/use.ts"),
   },
@@ -44,7 +48,7 @@ export const taskCommands: CommandSpec[] = [
   {
     name: "thread",
     summary: "Select a task by its id, or a prefix of that",
-    args: [{ ...TASK_ID, syntax: "<id>" }],
+    args: [{ syntax: "<id>", values: "task" }],
     options: [JSON_OPTION],
     load: () => import("../commands/thread.ts"),
   },
@@ -92,14 +96,14 @@ export const taskCommands: CommandSpec[] = [
   {
     name: "adopt",
     summary: "Make a native session a task",
-    args: [{ syntax: "<harness:id>" }],
+    args: [{ syntax: "<harness:id>", summary: "as `relay sessions` shows it; a prefix of the id will do" }],
     options: [JSON_OPTION],
     load: () => import("../commands/adopt.ts"),
   },
   {
     name: "native",
     summary: "Print the command that resumes a session without Relay",
-    args: [{ syntax: "[harness]", values: harnessNames }],
+    args: [{ syntax: "[harness]", values: harnessNames, summary: "by default the active one" }],
     options: [JSON_OPTION],
     load: () => import("../commands/native.ts"),
   },

@@ -9,6 +9,7 @@ export const turnCommands: CommandSpec[] = [
       name,
       summary: `Open the task in ${label}; arguments after -- go to it`,
       args: [{ syntax: "[dir]", values: "directory" }],
+      advice: `Write \`relay ${name} [dir] -- <arguments>\` to pass arguments on to ${label}.`,
       load: async () => {
         const { open } = await import("../open.ts");
         return { run: ([directory = "."]) => open({ harness: name, directory, args: [] }) };
