@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { json } from "../cli/helpers.ts";
 import { drivers } from "../drivers/index.ts";
 import { Rig } from "../rig/index.ts";
 import { launch, say, turnsEnded } from "../workspace/journey.ts";
@@ -54,6 +55,7 @@ test.each(drivers)(
     await using gateway = await Gateway.connect(rig);
     const ask = async (text: string) => JSON.parse((await gateway.call("texts_read", { text })).text).reply;
     expect(await ask("MARK-early RECALL")).toBe("recalled [early]");
+    expect(await json(rig, ["sessions"])).toEqual([]);
     const terminal = await launch(rig, driver);
     await say(rig, terminal, "desk");
 

@@ -31,7 +31,7 @@ const WHOLE_TABLES = ["migration", "data_migration", "project", "account", "acco
  * Makes a database that holds one session, under its own id. OpenCode's fork would copy the whole history, message
  * by message, into the user's database, and leave it there after a crash.
  */
-export function copySession(session: string, path: string): void {
+export function copySession(session: string | null, path: string): void {
   try {
     // A first read makes the log, without which macOS would refuse to attach the database read-only.
     using original = openToRead(databasePath());

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { RelayError } from "../../../system/errors.ts";
 import type { Engine, EngineOptions, Hardening } from "../../harness.ts";
 import { Refusal } from "../../refusal.ts";
+import { databasePath } from "../database.ts";
 import { OpenCodeEngine } from "../engine.ts";
 import { launchFolder } from "../folder.ts";
 import { refuseIfOpen } from "../presence.ts";
@@ -24,9 +26,10 @@ export async function connect(options: EngineOptions, hardening: Hardening): Pro
   }
   // The turn runs under the session's own agent name, stripped of its powers, so that there is no agent to put back.
   const { env, agent } = confine(scope, { directory, mayWrite: hardening.mayWrite, agent: stored?.selection.agent });
-  if (stored && hardening.isFork) {
+  if (hardening.isFork) {
     env.OPENCODE_DB = join(launchFolder(scope), "copy.db");
-    copySession(stored.id, env.OPENCODE_DB);
+    // A new session is thrown away too, and still needs the accounts.
+    if (existsSync(databasePath())) copySession(stored?.id ?? null, env.OPENCODE_DB);
   }
   const unattended = { ...options, gateway: undefined, answer: undefined, approve: async () => false };
   const engine = new HardenedEngine(unattended, env, hardening, { ...stored?.selection, agent });
