@@ -24,7 +24,8 @@ test.skipIf(!RELEASE || lacks("the standalone executable", "bubblewrap", "chromi
 
     const probe = await rig.run([...asUser, "sh", "-c", 'id -u; ls -A "$0"; cat "$0/package.json"', CHECKOUT]);
     expect(probe.stdout).toBe(`${isRoot ? NOBODY : process.getuid?.()}\n`);
-    expect(probe.stderr).toContain("package.json: No such file or directory");
+    // A folder above the checkout may be its owner's alone.
+    expect(probe.stderr).toMatch(/package\.json: (No such file or directory|Permission denied)/);
 
     const terminal = await launch(rig, codex);
     await say(rig, terminal, "one");
