@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
+import { isDeeperThan, MAX_DEPTH } from "../adapter/json.ts";
 import { RelayError } from "../system/errors.ts";
 
 const MAX_BODY_BYTES = 2 ** 20;
-const MAX_DEPTH = 64;
 const CORRECT_IT = "Correct it, or reload the page.";
 
 /** A refusal with a status of its own. Any other `RelayError` is a 409. */
@@ -48,11 +48,6 @@ export async function readBody(request: Request): Promise<unknown> {
   const body = await request.json().catch(() => {
     throw new Rejection(400, "The request is not JSON.", CORRECT_IT);
   });
-  if (nestsWithin(MAX_DEPTH, body)) return body;
+  if (!isDeeperThan(MAX_DEPTH, body)) return body;
   throw new Rejection(400, `The request nests more than ${MAX_DEPTH} levels deep.`, CORRECT_IT);
-}
-
-function nestsWithin(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || !value) return true;
-  return depth > 0 && Object.values(value).every((inner) => nestsWithin(depth - 1, inner));
 }

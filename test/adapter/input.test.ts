@@ -49,6 +49,8 @@ test.each([
   ["in UTF-16", Buffer.from(`\ufeff${clean}`, "utf16le"), "Save it as UTF-8"],
   ["in Latin-1", Buffer.from(clean, "latin1"), "Save it as UTF-8"],
   ["with smart quotes", clean.replace('"name"', "“name”"), "Its quotes must be straight ones"],
+  ["that closes too early", `${clean}, "needs": { "ports": [4455] } }`, "goes on after its end"],
+  ["that was pasted twice", clean + clean, "goes on after its end"],
   ["that is empty", "", "Unexpected end"],
   ["that is too deep", nested(65), "nested more than 64 levels"],
   ["that is too deep to parse", nested(100_000), "nested more than 64 levels"],
