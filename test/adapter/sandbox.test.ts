@@ -22,7 +22,7 @@ test("an adapter reaches the paths that it declares and no others, and none of t
       read: { run: "Bun.file(args.text).text()" },
       write: { run: 'Bun.write(args.text, "x")' },
       env: { run: "process.env" },
-      held: { run: "Bun.$`ls -l /proc/1/fd /proc/2/fd`.nothrow().text()" },
+      held: { run: "Bun.$`sh -c 'readlink /proc/*/fd/*'`.nothrow().text()" },
     },
   });
   await using gateway = await Gateway.connect(rig);
@@ -37,7 +37,9 @@ test("an adapter reaches the paths that it declares and no others, and none of t
   expect((await gateway.call("files_env")).text).not.toContain("private");
 
   // A descriptor of a folder outside would lead up out of it.
-  expect((await gateway.call("files_held")).text).not.toMatch(/music|\/out$/m);
+  const held = (await gateway.call("files_held")).text;
+  expect(held).not.toMatch(/music|\/out$/m);
+  if (process.platform === "linux") expect(held).toContain("socket:");
 
   symlinkSync("out/cache", home("shelf"));
   const other = { manifest: { needs: { read: ["~/shelf"] } }, tools: { look: { run: "1" } } };
