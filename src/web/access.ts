@@ -3,7 +3,7 @@ import { Rejection } from "./http.ts";
 
 /** A link lies about in a terminal's scrollback and a browser's arguments. */
 const LINK_LIFETIME_MS = 10 * 60_000;
-export const NEW_LINK = "Press Enter where `relay web` runs, and open the new link.";
+const NEW_LINK = "Press Enter where `relay web` runs, and open the new link.";
 
 /**
  * Who may use this server. The secret travels in a header, since a cookie would also go to every other port of the

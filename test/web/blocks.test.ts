@@ -30,6 +30,12 @@ test("finished blocks are not read again", () => {
   expect(blocks.map((block, index) => block === before.blocks[index])).toEqual([true, true, false, false]);
 });
 
+test("only the start of a list item is a checkbox", () => {
+  const { blocks } = parseMarkdown("- [x] done\n- [ ] `seen`[x] is set");
+  const pieces = blocks[0].tokens?.flatMap(({ children }) => children ?? []).map(({ content }) => content);
+  expect(pieces).toEqual(["☑ done", "☐ ", "seen", "[x] is set"]);
+});
+
 test.each([
   ["quotations", `${">".repeat(50_000)} a`],
   ["lists", `${"- ".repeat(25_000)}a`],

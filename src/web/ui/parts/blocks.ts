@@ -11,6 +11,12 @@ parser.validateLink = () => true;
 parser.core.ruler.before("inline", "skip-long", ({ tokens }) => {
   for (const token of tokens) if (token.type === "inline" && token.content.length > MOST_FORMATTED) token.content = "";
 });
+parser.core.ruler.before("inline", "checkboxes", ({ tokens }) => {
+  for (const [index, token] of tokens.entries()) {
+    if (token.type !== "inline" || tokens[index - 2]?.type !== "list_item_open") continue;
+    token.content = token.content.replace(/^\[([ xX])\] /, (_, mark) => (mark === " " ? "☐ " : "☑ "));
+  }
+});
 
 /** Markdown as its outermost blocks, whose sources add up to its text. */
 export interface Parsed {

@@ -86,10 +86,8 @@ function alone(token: Token): ReactNode {
       return <code className="rounded bg-fill px-1 py-0.5 text-[0.85em]">{content}</code>;
     case "image":
       return link(`${token.attrGet("src")}`, `[image: ${content || token.attrGet("src")}]`);
-    case "text":
-      return content.replace(/^\[([ xX])\] /, (_, mark) => (mark === " " ? "☐ " : "☑ "));
     default:
-      // A rule or a line break.
+      // A rule, a line break or text.
       return tag ? createElement(tag) : content;
   }
 }
