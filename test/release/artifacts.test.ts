@@ -51,7 +51,7 @@ describe.skipIf(!RELEASE)("a release", () => {
     const prefix = await install("npm prefix");
     expect(registry.downloads.sort()).toEqual([`${name}-${version}.tgz`, `${name}-${THIS_PLATFORM}-${version}.tgz`]);
 
-    const listing = async () => (await rig.run(["ls", "-liR", prefix])).stdout;
+    const listing = async () => (await rig.run(["find", prefix, "-exec", "ls", "-ldi", "{}", "+"])).stdout;
     const installed = await listing();
     const terminal = rig.terminal([join(prefix, "bin/relay"), "claude"]);
     await terminal.waitFor(READY.claude);
