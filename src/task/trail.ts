@@ -30,6 +30,8 @@ const QUOTATION = /\\(.)|'([^']*)'|"((?:\\.|[^"\\])*)"/gs;
 const EXPANSION = /`|\$[([]|\$\{(?!\w+\})/;
 /** A here-document, an open or escaping quote, a pattern, arithmetic. */
 const CONSTRUCT = /(?<!<)<<(?!<)|\$'|^(?:['"]|case|\[\[|\(\()$/;
+/** A line continued with no space can join two characters into any of those. */
+const JOINED_LINE = /(?<=\S)\\\n/;
 
 /** What may be stored of a tool call. Anything in a command that is not known to be harmless can be a secret. */
 export function stepOf(call: ToolCall, directory: string): Step {
@@ -52,7 +54,8 @@ function redact(script: string, directory: string): string {
     if (command) parts.push(parts.length > 0 ? `${operator} ${command}` : command);
     words = [];
   };
-  for (const [token] of script.matchAll(TOKEN)) {
+  const [readable = ""] = script.split(JOINED_LINE);
+  for (const [token] of readable.matchAll(TOKEN)) {
     if (IGNORED.test(token)) continue;
     if (isOpaque(token, words)) {
       words.push("…");

@@ -25,6 +25,7 @@ test.each([
   ["npm test 2>&1 | tail -5", "npm test … | tail …"],
   ["if true; then make test; fi", "true; make test"],
   ["cat > .env <<EOF\nSECRET\nEOF", "cat …"],
+  ["cat <\\\n<EOF\nSECRET\nEOF", "cat …"],
   ["echo 'unclosed\nSECRET", "echo …"],
   ["ls # one; SECRET", "ls"],
   ["keys=(\nSECRET\n)", "…"],

@@ -83,10 +83,10 @@ describe("opencode hardened", () => {
     const plugins = ["home", "named", "project", "user"].map((name) => `${name}-plugin`);
     expect(left()).toEqual(["bash", "mcp", "tool", "write", ...plugins].sort());
     expect(rig.model.turns().at(-1)?.text).toContain("A memory.");
-    for (const name of left()) rmSync(join(marks, name));
   });
 
   test("forks an open and busy session from its last compaction, and leaves no trace", async () => {
+    for (const name of left()) rmSync(join(marks, name));
     const stop = rig.model.script(({ side }) => (side ? undefined : (stop() ?? { fail: 413 })));
     await control.run("overflow");
     await control.run("RUN:`printf pruned%s -output`");
