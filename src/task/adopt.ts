@@ -18,11 +18,11 @@ export async function adopt(
   entry: HarnessEntry,
   id: string,
   onDamage: (problem: string) => void,
-): Promise<Task> {
+): Promise<{ task: Task; wasKnown: boolean }> {
   const { harness } = await entry.load();
   const summary = pick(await harness.sessions(), entry, id);
   const known = findSession(store, entry.name, summary.id);
-  if (known) return chooseTask(store, taskById(store, known.task), entry.name);
+  if (known) return { task: chooseTask(store, taskById(store, known.task), entry.name), wasKnown: true };
 
   const directory = realDirectory(summary.directory);
   await using scope = new AsyncDisposableStack();
@@ -44,7 +44,7 @@ export async function adopt(
     store.query("DELETE FROM task WHERE id = ?").run(session.task);
     throw error;
   }
-  return taskById(store, session.task);
+  return { task: taskById(store, session.task), wasKnown: false };
 }
 
 function pick(sessions: SessionSummary[], { label }: HarnessEntry, id: string): SessionSummary {

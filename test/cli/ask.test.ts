@@ -75,6 +75,7 @@ describe.each([codex, opencode, claude])("$label", (driver) => {
     const task = await json(rig, ["adopt", `${driver.name}:${id.slice(0, -4)}`], { cwd: rig.home });
     expect(task).toMatchObject({ cwd: rig.project, activeHarness: driver.name, messageCount: 2 });
     expect(await json(rig, ["adopt", `${driver.name}:${id}`])).toEqual(task);
+    expect(await ok(rig, ["adopt", `${driver.name}:${id}`])).toStartWith("Already adopted");
     expect(await ok(rig, ["native"])).toMatch(new RegExp(`^cd ${rig.project} && ${driver.name} .*${id}\n$`));
 
     await driver.deleteSession(rig, id);

@@ -25,6 +25,7 @@ test("a mistake gets a sentence and a way on", async () => {
     [["new", "--wiht", "codex"], "Did you mean --with?"],
     [["use", "vim"], 'There is no harness "vim". Use one of codex, opencode, claude.'],
     [["export", "--format", "pdf"], 'There is no format "pdf". Use one of json, markdown.'],
+    [["export", "--json", "--format", "markdown"], "Drop one"],
     [["codex", "--model", "small"], "`relay codex [dir] -- <arguments>`"],
     [["status", "extra"], "See `relay help status`."],
     [["./missing"], "./missing does not exist."],
@@ -56,8 +57,9 @@ test("stored text sends no control sequence, and colour is for terminals only", 
   await using rig = await Rig.create({ harnesses: [] });
   const hostile = "alarm \x1b]0;title\x07 \x9b2J \x7f end";
   seed(rig, [hostile]);
-  const readers = [["status"], ["list"], ["history"], ["search", "alarm"], ["export", "--format", "markdown"]];
-  for (const args of readers.flatMap((args) => [args, [...args, "--json"]])) {
+  const readers = [["status"], ["list"], ["history"], ["search", "alarm"]];
+  const exports = [["export"], ["export", "--format", "markdown"]];
+  for (const args of [...readers.flatMap((args) => [args, [...args, "--json"]]), ...exports]) {
     const output = await ok(rig, args);
     expect(output).toContain("alarm");
     expect(output).not.toMatch(/[^\P{Cc}\n]/u);

@@ -14,7 +14,12 @@ export async function run([target = ""]: string[], options: Options): Promise<vo
   }
   const entry = harnessNamed(harness);
   const store = openStore();
-  const task = await adopt(store, entry, id, note);
-  report("Adopted as", task, options, `, with ${counted(task.messageCount, "message")}`);
+  const { task, wasKnown } = await adopt(store, entry, id, note);
+  report(
+    wasKnown ? "Already adopted as" : "Adopted as",
+    task,
+    options,
+    `, with ${counted(task.messageCount, "message")}`,
+  );
   noteUnlessCurrent(store, task);
 }

@@ -11,10 +11,14 @@ import type { Options } from "../table.ts";
 
 export function run([id]: string[], options: Options): void {
   const { out, force, format = /\.(?:md|markdown)$/i.test(out ?? "") ? "markdown" : "json" } = options;
+  const isPrinted = out === undefined || out === "-";
+  if (isPrinted && options.json && format !== "json") {
+    throw new RelayError(`--json and --format ${format} would both decide what is printed.`, "Drop one, or add --out.");
+  }
   const store = existingStore();
   const task = chosenTask(store, id);
   const pieces = exportTask(store, task, format);
-  if (out === undefined || out === "-") return writeAll(STDOUT, pieces);
+  if (isPrinted) return writeAll(STDOUT, pieces);
   const path = resolve(out);
   try {
     writeWhole(targetOf(path, force), pieces);
