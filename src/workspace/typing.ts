@@ -90,11 +90,11 @@ export class Typing {
     this.pty.write(input.bytes);
     if (this.isAsked()) return;
     const { key } = input;
-    if (isPress(key, ...LINE_BREAKS)) this.typed += "\n";
+    if (textOf(input)) this.typed += textOf(input);
+    else if (isPress(key, ...LINE_BREAKS)) this.typed += "\n";
     else if (isPress(key, CLEAR_LINE)) this.typed = this.typed.slice(0, lastLineBreak(this.typed));
     else if (isPress(key, BACKSPACE)) this.typed = withoutLastCharacter(withoutMarkers(this.typed));
     else if (isPress(key, ...ENTER_KEYS, CTRL_C)) this.typed = "";
-    else this.typed += textOf(input);
   }
 }
 
