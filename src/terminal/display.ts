@@ -26,6 +26,8 @@ export class Display {
   private readonly ptys = new Set<Pty>();
   private readonly queries = new QueryRouter<Asker>();
   private readonly splitter: InputSplitter;
+  /** `process.stdin` would add 0.1 ms to each key. */
+  private readonly keyboard = Bun.stdin.stream().getReader();
   /** Drawn at the cursor until the shown program prints something. */
   private progress = "";
   /** An inline TUI erases the scrollback when it repaints, which is not the user's wish when a switch caused that. */
@@ -39,7 +41,7 @@ export class Display {
     );
     // A terminal that has been closed fails every call, and SIGHUP follows.
     for (const stream of [process.stdin, process.stdout]) stream.on("error", () => undefined);
-    process.stdin.on("data", (chunk: Buffer) => this.splitter.push(chunk.toString("latin1")));
+    void this.read();
     process.stdout.on("resize", () => this.resize());
     this.take();
   }
@@ -109,7 +111,7 @@ export class Display {
     this.write(this.queries.ask({ write: resolve }, ASK_ATTRIBUTES));
     await Promise.race([promise, Bun.sleep(DRAIN_WAIT_MS)]);
     this.release();
-    process.stdin.pause();
+    await this.keyboard.cancel().catch(() => undefined);
   }
 
   /** Restores the terminal at once. */
@@ -118,6 +120,14 @@ export class Display {
     this.show(undefined);
     this.write(RESTORE_TITLE);
     process.stdin.setRawMode(false);
+  }
+
+  private async read(): Promise<void> {
+    const { value } = await this.keyboard.read().catch(() => ({ value: undefined }));
+    if (!value) return;
+    // The next read comes first, so that a fault in handling these keys does not leave Relay deaf.
+    void this.read();
+    this.splitter.push(Buffer.from(value).toString("latin1"));
   }
 
   private take(): void {
