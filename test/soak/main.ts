@@ -8,7 +8,7 @@ import { configure, launch, nothingLivesOn, say, storedMarks, switchTo } from ".
 const SAMPLES = 10;
 /** Long enough for an idle Relay to collect its garbage and give the pages back. */
 const REST_MS = 12_000;
-/** What each may rise by in the second half of a run. A leak of 8 KB for each of 1,000 turns would show. */
+/** What each may rise by over half a run. Garbage alone moves the memory by a few MB. */
 const SLACK = { memoryMb: 4, descriptors: 2, processes: 0 };
 
 const [turns = 1000] = Bun.argv.slice(2).map(Number);
