@@ -5,7 +5,7 @@ import type { Session } from "./sessions.ts";
 import { type Store, transact } from "./store.ts";
 import { taskById } from "./tasks.ts";
 import { type Step, stepOf } from "./trail.ts";
-import { addMessages, addStep, endTurn, findTurn, startTurn, type TurnRow } from "./turns.ts";
+import { addMessages, addStep, endTurn, findTurn, readTurn, startTurn, type TurnRow } from "./turns.ts";
 
 export interface Reconciliation {
   store: Store;
@@ -42,7 +42,9 @@ export async function reconcile({ store, session, connection, cause, onDamage }:
     if (!turn.outcome) continue;
     const stored = findTurn(store, session, turn.id);
     const endedUnseen = session.unsettled && stored?.outcome === "interrupted" && turn.outcome === "answered";
-    if (!stored || endedUnseen) {
+    const lacksOnlyItsEnd = stored && endedUnseen && !stored.withdrawn && isWhole(store, stored, turn, calls.length);
+    if (lacksOnlyItsEnd) endTurn(store, stored.id, "answered");
+    if (!stored || (endedUnseen && !lacksOnlyItsEnd)) {
       if (stored) superseded.push(stored.id);
       const incoming = JSON.stringify({ ...turn, trail: calls.map((call) => stepOf(call, directory)) });
       store.query("INSERT INTO incoming (session, turn) VALUES (?, ?)").run(session.id, incoming);
@@ -70,6 +72,13 @@ export async function reconcile({ store, session, connection, cause, onDamage }:
   });
   await checkHandoffs(store, session, connection, anchor);
   while (transact(store, () => importBatch(store, session))) await Bun.sleep(0);
+}
+
+/** Whether the store has all that was said and done in a turn. Others need not be handed such a one again. */
+function isWhole(store: Store, row: TurnRow, turn: Pick<SessionTurn, "messages">, callCount: number): boolean {
+  const wordsOf = (messages: { text: string }[]) => messages.flatMap(({ text }) => text.match(/\S+/g) ?? []).join(" ");
+  const { messages, trail } = readTurn(store, row);
+  return trail.length === callCount && wordsOf(messages) === wordsOf(turn.messages);
 }
 
 /** Returns whether there was anything to import. */

@@ -106,6 +106,23 @@ test("a turn that ended unseen in a crash takes the place of its stored part", a
   expect(texts()).toEqual([["answered", "question", "one\n\ntwo"]]);
 });
 
+test("a turn that lacked only its end in a crash is not handed over again", async () => {
+  const { store, harness, follower, texts } = following();
+  const messages = [
+    { role: "user" as const, text: "question" },
+    { role: "assistant" as const, text: "answer" },
+  ];
+  await follower.admit(prompt);
+  for (const message of messages) follower.follow({ ...ids, type: "message", message });
+  follower.close(false);
+
+  harness.add("s", { turn: { id: "t", messages, calls: [], outcome: "answered", startedAt: 0 } });
+  follower.follow({ type: "session-opened", session: "s", directory: "/project" });
+  await follower.caughtUp();
+  expect(texts()).toEqual([["answered", "question", "answer"]]);
+  expect(store.query("SELECT withdrawn FROM turn").all()).toEqual([{ withdrawn: 0 }]);
+});
+
 test("a history that cannot be read is an error, and withdraws nothing", async () => {
   const { harness, follower, notices, texts } = following();
   await follower.admit(prompt);
